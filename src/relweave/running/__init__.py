@@ -1,0 +1,1 @@
+"""A step over a corpus: ordered workers, progress and safe output."""

@@ -1,0 +1,69 @@
+"""Run a function over a stream on several cores, in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import Queue
+from threading import Thread
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_AHEAD_PER_WORKER = 4
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(
+    function: Callable[[T], R], items: Iterable[T], workers: int | None = None, *, live: bool = False
+) -> Iterator[R]:
+    """Yield `function(item)` for each item, reading only a few items ahead.
+
+    Workers are threads: the heavy libraries release the GIL, and one copy of a model serves them all.
+    With `live`, items are read on a thread of their own, so a result never waits for a slow source.
+    """
+    workers = core_count() if workers is None else workers
+    pool = ThreadPoolExecutor(workers)
+    try:
+        buffered = _read_in_background if live else _read_ahead
+        for future in buffered(_submit(pool, function, items), workers * _AHEAD_PER_WORKER):
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _submit(pool: ThreadPoolExecutor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+    try:
+        for item in items:
+            yield pool.submit(function, item)
+    except Exception as error:
+        # A failing source is raised in its turn, after the results of what it had already given.
+        failed: Future[R] = Future()
+        failed.set_exception(error)
+        yield failed
+
+
+def _read_ahead(futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
+    pending: deque[Future[R]] = deque()
+    for future in futures:
+        pending.append(future)
+        while pending and (len(pending) >= size or pending[0].done()):
+            yield pending.popleft()
+    yield from pending
+
+
+def _read_in_background(futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
+    pending: Queue[Future[R] | None] = Queue(size)
+
+    def read() -> None:
+        for future in futures:
+            pending.put(future)
+        pending.put(None)
+
+    Thread(target=read, daemon=True).start()
+    while (future := pending.get()) is not None:
+        yield future
