@@ -1,0 +1,1 @@
+"""Documents to arrays, in NumPy. Training and extraction share it."""

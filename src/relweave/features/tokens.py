@@ -1,0 +1,139 @@
+"""A document's tokens, and the windows in which they are read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from relweave.document import Document, Span
+from relweave.features.settings import FeatureSettings
+from relweave.text.segments import LIST_MARKER
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+
+_CASES = 5
+SHAPE_COUNT = 2 * _CASES
+"""A token's shape is its letter case, which an uncased encoder cannot see, and whether it starts a sentence."""
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+class Window(NamedTuple):
+    """A range of tokens that is encoded in one pass."""
+
+    start: int
+    stop: int
+    settled: int
+    """Mentions that start here or later may be cut by the window's end, and are left to the next window."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: Array
+    shapes: Array
+    starts: Array
+    ends: Array
+    word_edges: Array
+    """Whether a word starts at each token, and one more for the end of the text."""
+    sentences: Array
+    lines: Array
+    """Tokens with different values lie in different paragraphs or list items, and cannot share a mention."""
+    markers: tuple[int, int]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def covering(self, spans: Sequence[Span]) -> Array:
+        """The range of tokens that each span of characters touches: at least one token, the nearest."""
+        offsets = np.array(spans, dtype=np.int64).reshape(-1, 2)
+        first = np.minimum(np.searchsorted(self.ends, offsets[:, 0], side="right"), len(self) - 1)
+        return np.stack([first, np.maximum(np.searchsorted(self.starts, offsets[:, 1]), first + 1)], axis=1)
+
+    def encoder_inputs(self, window: Window) -> Arrays:
+        inside = slice(window.start, window.stop)
+        return {
+            "token_ids": np.concatenate(([self.markers[0]], self.ids[inside], [self.markers[1]])),
+            "shapes": np.concatenate(([0], self.shapes[inside], [0])),
+        }
+
+    def mention_candidates(self, window: Window, width: int, *, whole_words: bool) -> Array:
+        """Whether the span that starts at each token of the window, 1 to `width` tokens long, can be a mention."""
+        first = np.arange(window.start, window.stop)[:, None]
+        last = first + np.arange(width)
+        allowed: Array = (last < window.stop) & (first < window.settled)
+        last = np.minimum(last, window.stop - 1)
+        allowed &= self.lines[first] == self.lines[last]
+        return allowed & self.word_edges[first] & self.word_edges[last + 1] if whole_words else allowed
+
+    def windows(self, settings: FeatureSettings) -> list[Window]:
+        """Overlapping windows that hold every token, cut between sentences where there are any."""
+        if len(self) <= settings.window_tokens:
+            return [Window(0, len(self), len(self))] if len(self) else []
+        size = settings.window_tokens * 3 // 4  # nearer the length of training documents, and quicker by the token
+        overlap = size // 4
+        edges = np.flatnonzero(np.diff(self.sentences)) + 1
+        windows, start = [], 0
+        while start + size < len(self):
+            ends = _within(edges, start + size // 2, start + size)
+            stop = int(ends[-1]) if len(ends) else start + size
+            settled = stop if len(ends) else stop - min(settings.mention_tokens, overlap // 2)
+            windows.append(Window(start, stop, settled))
+            starts = _within(edges, stop - overlap, settled - 1)
+            start = int(starts[0]) if len(starts) else stop - overlap
+        return [*windows, Window(start, len(self), len(self))]
+
+
+def _within(ordered: Array, low: int, high: int) -> Array:
+    return ordered[np.searchsorted(ordered, low) : np.searchsorted(ordered, high, side="right")]
+
+
+class TextTokenizer:
+    """The encoder's tokenizer, set to read all of a text and to take all of it as text."""
+
+    def __init__(self, definition: str) -> None:
+        self.definition = definition
+        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        first, *_, last = self._tokenizer.encode("").ids
+        self._markers = (first, last)
+        self._tokenizer.encode_special_tokens = True
+
+    def ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids) or [self._markers[1]]
+
+    def __call__(self, document: Document) -> Tokens:
+        """Tokenize a document that has its sentences."""
+        text = document.text.translate(_PLAIN_QUOTES)
+        # The batch call releases the GIL.
+        [encoding] = self._tokenizer.encode_batch([text], add_special_tokens=False)
+        offsets = encoding.offsets
+        starts, ends = np.array(offsets, dtype=np.int64).reshape(-1, 2).T
+        sentences = document.sentences or []
+        sentence_of = np.searchsorted([start for start, _ in sentences[1:]], ends).astype(np.int64)
+        line_starts = [start for start, _ in document.paragraphs or []]
+        line_starts += [start for start, _ in sentences if LIST_MARKER.match(text, start)]
+        cases = np.array([_letter_case(text[start:end]) for start, end in offsets], dtype=np.int64)
+        return Tokens(
+            ids=np.array(encoding.ids, dtype=np.int64),
+            shapes=cases + _CASES * (np.diff(sentence_of, prepend=-1) > 0),
+            starts=starts,
+            ends=ends,
+            word_edges=np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1, append=-2) != 0,
+            sentences=sentence_of,
+            lines=np.searchsorted(sorted(line_starts), ends),
+            markers=self._markers,
+        )
+
+
+def _letter_case(piece: str) -> int:
+    if piece.islower():
+        return 1
+    if piece.istitle():
+        return 2
+    if piece.isupper():
+        return 3
+    return 0 if piece.lower() == piece else 4

@@ -1,0 +1,36 @@
+"""The one encoder pass that every other part reads."""
+
+from typing import Any
+
+from torch import Tensor, nn
+
+from relweave.network.dropout import Dropout
+
+
+class TextEncoder(nn.Module):
+    """A pretrained transformer, told each token's shape."""
+
+    def __init__(self, transformer: Any, shapes: int, dropout: float) -> None:
+        super().__init__()
+        self.transformer = transformer
+        if getattr(transformer, "pooler", None) is not None:
+            transformer.pooler = None
+        for name, module in list(transformer.named_modules()):
+            if isinstance(module, nn.Dropout):
+                transformer.set_submodule(name, Dropout(dropout))
+        # Frozen, so that words which training never sees stay comparable with those it does.
+        words = transformer.get_input_embeddings().requires_grad_(False)
+        self.word_width: int = words.embedding_dim
+        self.width: int = transformer.config.hidden_size
+        self.shapes = nn.Embedding(shapes, self.word_width)
+        nn.init.zeros_(self.shapes.weight)
+
+    def word_vectors(self, token_ids: Tensor) -> Tensor:
+        vectors: Tensor = self.transformer.get_input_embeddings()(token_ids)
+        return vectors
+
+    def forward(self, token_ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
+        """Each token's vector, and the last layer's attention as (heads, tokens, tokens)."""
+        inputs = self.word_vectors(token_ids) + self.shapes(shapes)
+        output = self.transformer(inputs_embeds=inputs[None], output_attentions=True)
+        return output.last_hidden_state.squeeze(0), output.attentions[-1].squeeze(0)

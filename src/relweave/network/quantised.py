@@ -1,0 +1,76 @@
+"""Int8 layers for export. Their tensors are the shipped weights, so the graphs and training read one file."""
+
+import copy
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+M = TypeVar("M", bound=nn.Module)
+
+# Without VNNI, x86 adds two 8-bit products in 16 bits. Weights within 64 cannot overflow that.
+_LINEAR_RANGE = 64
+_EMBEDDING_RANGE = 127
+_SMALLEST_WORTH_IT = 20_000
+
+
+def _quantise_rows(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    scale = (weight.detach().abs().amax(dim=1) / largest).clamp(min=1e-12)
+    return (weight.detach() / scale[:, None]).round().to(torch.int8), scale
+
+
+class Int8Linear(nn.Module):
+    columns: Tensor
+    scale: Tensor
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        rows, scale = _quantise_rows(linear.weight, _LINEAR_RANGE)
+        self.register_buffer("columns", rows.T.contiguous())
+        self.register_buffer("scale", scale)
+        self.bias = linear.bias
+
+    def forward(self, values: Tensor) -> Tensor:
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::DynamicQuantizeMatMul",
+            (values, self.columns, self.scale, None, self.bias),
+            dtype=values.dtype,
+            shape=(*values.shape[:-1], self.columns.shape[1]),
+            version=1,
+        )
+
+
+class Int8Embedding(nn.Module):
+    rows: Tensor
+    scale: Tensor
+
+    def __init__(self, embedding: nn.Embedding) -> None:
+        super().__init__()
+        rows, scale = _quantise_rows(embedding.weight, _EMBEDDING_RANGE)
+        self.register_buffer("rows", rows)
+        self.register_buffer("scale", scale)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(ids, self.rows).float() * self.scale[ids][..., None]
+
+
+def quantise(network: M) -> M:
+    """A copy, for export only, whose large layers are int8."""
+    network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    for name, module in list(network.named_modules()):
+        if isinstance(module, nn.Linear | nn.Embedding) and module.weight.numel() >= _SMALLEST_WORTH_IT:
+            network.set_submodule(name, Int8Linear(module) if isinstance(module, nn.Linear) else Int8Embedding(module))
+    return network
+
+
+def dequantise(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The float network's weights from those of its quantised copy."""
+    weights = {}
+    for name, tensor in tensors.items():
+        layer, _, part = name.rpartition(".")
+        if tensor.dtype == torch.int8:
+            rows = tensor.T if part == "columns" else tensor
+            weights[f"{layer}.weight"] = rows.float() * tensors[f"{layer}.scale"][:, None]
+        elif part != "scale":
+            weights[name] = tensor
+    return weights
