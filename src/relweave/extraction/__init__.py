@@ -1,0 +1,1 @@
+"""Text to facts with a trained model, without PyTorch."""

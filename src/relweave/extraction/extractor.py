@@ -1,0 +1,150 @@
+"""The public face of extraction."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from os import PathLike
+from threading import Lock
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from relweave.document import Document, Entity, Fact
+from relweave.errors import ErrorHandler, InputError, UsageError, raise_error
+from relweave.extraction.entities import EntityTracker, FoundEntities, GivenEntities
+from relweave.extraction.facts import Candidate, find_facts
+from relweave.extraction.folder import load_model
+from relweave.extraction.manifest import Calibration, Relation
+from relweave.extraction.model import Encoded, Model
+from relweave.extraction.selection import RelationChoice, select_relations
+from relweave.features.tokens import Tokens
+from relweave.running.workers import core_count, ordered_map
+from relweave.text.segments import segment
+
+Input = str | Document | Mapping[str, Any]
+"""A text, a document, or a document as a dictionary."""
+
+_WINDOWS_WORTH_THREADS = 4
+_ENCODERS_PER_DECODER = 4
+"""Windows are decoded in order by one thread, which keeps up with about this many."""
+
+
+class Extractor:
+    """Finds entities and the facts between them. One instance can be shared by threads."""
+
+    def __init__(
+        self, model: Model, *, relations: RelationChoice | None = None, threshold: float | None = None
+    ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"the threshold must be between 0 and 1, not {threshold}")
+        self._model = model
+        self._threshold = threshold
+        self._spare_cores = Lock()
+        self._selected = select_relations(model.manifest.relations, relations)
+
+    @classmethod
+    def load(
+        cls,
+        model: str | PathLike[str] | None = None,
+        *,
+        knowledge: str | PathLike[str] | None = None,
+        relations: RelationChoice | None = None,
+        threshold: float | None = None,
+    ) -> Self:
+        """Load a model folder, or the built-in model.
+
+        `knowledge` is a store to lay over the built-in one, `relations` selects and renames, and `threshold` is the
+        lowest confidence to report. By default it is the one that gave the model its best F1 on dev data.
+        """
+        return cls(load_model(model, knowledge), relations=relations, threshold=threshold)
+
+    @property
+    def relations(self) -> list[Relation]:
+        """The relations that this extractor reports."""
+        return list(self._selected.values())
+
+    def __call__(self, document: Input) -> Document:
+        """Return a copy of the document with its sentences, entities and facts."""
+        return self._extract(document, workers=None)
+
+    def pipe(
+        self,
+        documents: Iterable[Input],
+        *,
+        workers: int | None = None,
+        on_error: ErrorHandler = raise_error,
+        live: bool = False,
+    ) -> Iterator[Document]:
+        """Extract from many documents: lazily, in order, and by default on all cores.
+
+        A bad document goes to `on_error`, and is left out if that returns. With `live`, `documents` is read on a
+        thread of its own, so that results do not wait for a slow source such as a socket.
+        """
+        if isinstance(documents, str | Document | Mapping):
+            raise UsageError("pipe takes many documents: call the extractor itself on a single one")
+
+        def attempt(document: Input) -> Document | InputError:
+            try:
+                return self._extract(document, workers)
+            except InputError as error:
+                return error
+
+        for result in ordered_map(attempt, documents, workers, live=live):
+            if isinstance(result, InputError):
+                on_error(result)
+            else:
+                yield result
+
+    def _extract(self, given: Input, workers: int | None) -> Document:
+        document = segment(_as_document(given))
+        manifest = self._model.manifest
+        tokens = self._model.tokenizer(document)
+        tracker: EntityTracker
+        if document.entities is None:
+            tracker, calibration = FoundEntities(self._model, document, tokens), manifest.raw_text
+        else:
+            tracker, calibration = GivenEntities(self._model, document, tokens), manifest.entities_given
+        threshold = calibration.threshold if self._threshold is None else self._threshold
+        lowest_logits = np.full(len(manifest.relations), np.inf, dtype=np.float32)
+        lowest_logits[list(self._selected)] = calibration.lowest_logit(threshold)
+
+        best: dict[tuple[int, int, str], Candidate] = {}
+        for encoded in self._encode(tokens, workers):
+            for found in find_facts(self._model, encoded, tracker.read(encoded), lowest_logits):
+                key = (found.head, found.tail, self._selected[found.relation].id)
+                if key not in best or found.logit > best[key].logit:
+                    best[key] = found if document.sentences else found._replace(evidence=[])
+        entities = tracker.entities()
+        facts = self._facts(best.values(), entities, calibration, threshold)
+        return msgspec.structs.replace(document, entities=entities, relations=facts)
+
+    def _encode(self, tokens: Tokens, workers: int | None) -> Iterator[Encoded]:
+        windows = tokens.windows(self._model.manifest.features)
+        encode = partial(self._model.encode, tokens)
+        # One long document at a time may use the cores that would otherwise wait for it.
+        if len(windows) < _WINDOWS_WORTH_THREADS or workers == 1 or not self._spare_cores.acquire(blocking=False):
+            yield from map(encode, windows)
+            return
+        try:
+            yield from ordered_map(encode, windows, min(workers or core_count(), _ENCODERS_PER_DECODER))
+        finally:
+            self._spare_cores.release()
+
+    def _facts(
+        self, candidates: Iterable[Candidate], entities: list[Entity], calibration: Calibration, threshold: float
+    ) -> list[Fact]:
+        ordered = sorted(candidates, key=lambda found: (-found.logit, found[:3]))
+        confidences = calibration.confidence(np.array([found.logit for found in ordered])).tolist()
+        return [
+            Fact(entities[head], entities[tail], self._selected[index].id, self._selected[index].label, sure, evidence)
+            for (head, tail, index, _, evidence), sure in zip(ordered, confidences, strict=True)
+            if sure >= threshold
+        ]
+
+
+def _as_document(given: Input) -> Document:
+    if not isinstance(given, str | Document):
+        return Document.from_dict(given)
+    document = Document(text=given) if isinstance(given, str) else given
+    document.validate()
+    return document

@@ -1,0 +1,67 @@
+"""A trained network with what it needs to read a window, whatever runs it."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from relweave.extraction.manifest import Manifest
+from relweave.features.descriptions import description_ids, gather_descriptions
+from relweave.features.pairs import link_inputs, relate_inputs
+from relweave.features.tokens import Array, Arrays, TextTokenizer, Tokens, Window
+from relweave.knowledge import KnowledgeStore
+
+STAGES = ("encode", "describe", "link", "relate")
+Backend = Callable[[str, Arrays], Arrays]
+"""Runs one stage of the network."""
+
+
+class Encoded(NamedTuple):
+    tokens: Tokens
+    window: Window
+    outputs: Arrays
+
+
+class Participant(NamedTuple):
+    """An entity as one window sees it."""
+
+    spans: Array
+    name: str
+    type_index: int
+
+
+class Model:
+    def __init__(self, manifest: Manifest, backend: Backend, tokenizer: TextTokenizer, store: KnowledgeStore) -> None:
+        self.manifest = manifest
+        self.tokenizer = tokenizer
+        self.store = store
+        self._backend = backend
+        self._description_vector = lru_cache(maxsize=4096)(self._describe)
+
+    def encode(self, tokens: Tokens, window: Window) -> Encoded:
+        return Encoded(tokens, window, self._backend("encode", tokens.encoder_inputs(window)))
+
+    def link(self, encoded: Encoded, spans: Array, names: Sequence[str]) -> Arrays:
+        inputs = link_inputs(encoded.tokens, encoded.window, spans, names, self.store)
+        return self._backend("link", {"tokens": encoded.outputs["tokens"], **inputs})
+
+    def relate(self, encoded: Encoded, entities: Sequence[Participant]) -> Arrays:
+        spans, names, types = zip(*entities, strict=True)
+        profiles = [self.store.lookup(entity.name, self.manifest.type_name(entity.type_index)) for entity in entities]
+        descriptions = gather_descriptions(profiles, self.manifest.features)
+        inputs = relate_inputs(encoded.tokens, encoded.window, spans, names, self.store) | {
+            "tokens": encoded.outputs["tokens"],
+            "attention": encoded.outputs["attention"],
+            "types": np.array(types, dtype=np.int64),
+            "knowledge_vectors": np.concatenate([*map(self._description_vector, descriptions.texts)])[
+                descriptions.slots
+            ],
+            "knowledge_weights": descriptions.weights,
+        }
+        return self._backend("relate", inputs)
+
+    def _describe(self, text: str) -> Array:
+        # One at a time: int8 scales depend on the batch, and a cached vector must not depend on what came with it.
+        ids = description_ids([text], self.tokenizer, self.manifest.features)
+        return self._backend("describe", {"description_ids": ids})["vectors"]
