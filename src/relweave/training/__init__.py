@@ -1,0 +1,9 @@
+"""Training, which needs the `train` extra."""
+
+from relweave.errors import needs_extra
+
+with needs_extra("train"):
+    from relweave.training.settings import Settings, resolve_settings
+    from relweave.training.trainer import train
+
+__all__ = ["Settings", "resolve_settings", "train"]

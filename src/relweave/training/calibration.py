@@ -1,0 +1,59 @@
+"""Scoring a model on dev data, and fitting its confidence and threshold there."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from relweave.document import Document
+from relweave.evaluation import as_entities_given, as_raw_text
+from relweave.evaluation.docred import judge
+from relweave.extraction.extractor import Extractor
+from relweave.extraction.manifest import Calibration, sigmoid
+from relweave.extraction.model import Model
+from relweave.features.tokens import Array
+
+_LOWEST_CONFIDENCE = 0.02
+_PRIOR_STRENGTH = 2.0
+_THRESHOLDS = np.arange(5, 96) / 100
+
+
+class Fit(NamedTuple):
+    calibration: Calibration
+    f1: float
+
+
+def fit_on_dev(model: Model, dev: Sequence[Document]) -> tuple[Fit, Fit]:
+    """The calibration of an uncalibrated model and its F1: with entities given, and from raw text."""
+    extractor = Extractor(model, threshold=_LOWEST_CONFIDENCE)
+    gold_count = sum(len({(f.head.id, f.tail.id, f.relation) for f in document.relations}) for document in dev)
+    fits = []
+    for view in (as_entities_given, as_raw_text):
+        pairs = zip(dev, extractor.pipe(map(view, dev)), strict=True)
+        judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*pair)]
+        confidence, right = np.array(judged, dtype=np.float64).reshape(-1, 2).T
+        confidence = confidence.clip(1e-4, 1 - 1e-4)
+        fits.append(fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count))
+    return fits[0], fits[1]
+
+
+def fit_calibration(logits: Array, right: Array, gold_count: int) -> Fit:
+    scale, shift = _platt(logits, right)
+    kept = Calibration(scale, shift).confidence(logits) >= _THRESHOLDS[:, None]
+    f1 = 2 * (kept @ right) / (kept.sum(axis=1) + gold_count)
+    # Of the thresholds that tie, the one nearest to an even chance.
+    best = np.argmax(f1 - 1e-9 * np.abs(_THRESHOLDS - 0.5))
+    return Fit(Calibration(scale, shift, float(_THRESHOLDS[best])), float(f1[best]))
+
+
+def _platt(logits: Array, right: Array) -> tuple[float, float]:
+    """Logistic regression on the logit, drawn towards no change so that a few dev facts cannot distort it."""
+    inputs = np.stack([logits, np.ones_like(logits)], axis=1)
+    prior = np.array([1.0, 0.0])
+    weights = prior.copy()
+    # The loss never curves more than this, so these steps cannot overshoot as Newton's can.
+    curvature = inputs.T @ inputs / 4 + _PRIOR_STRENGTH * np.eye(2)
+    for _ in range(200):
+        gradient = inputs.T @ (sigmoid(inputs @ weights) - right) + _PRIOR_STRENGTH * (weights - prior)
+        weights -= np.linalg.solve(curvature, gradient)
+    return round(max(float(weights[0]), 0.05), 4), round(float(weights[1]), 4)

@@ -1,0 +1,160 @@
+"""Training documents: their labels, and an account of what cannot be used."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from random import Random
+
+import msgspec
+
+from relweave.document import Document
+from relweave.errors import InputError
+from relweave.extraction.manifest import Manifest, Relation
+from relweave.features.entities import EntitySpans
+from relweave.features.tokens import TextTokenizer
+from relweave.text.segments import segment
+from relweave.training.rules import apply_rules, learn_rules
+from relweave.training.settings import Settings
+
+_DEV_SHARE = 0.1
+_MOST_DEV_DOCUMENTS = 200
+_RARE_SHAPE = 0.02
+"""Nested or part-word mentions below this share are taken for slips, and the model does not produce them."""
+
+
+@dataclass
+class Corpus:
+    training: list[Document]
+    window_counts: list[int]
+    dev: list[Document]
+    manifest: Manifest
+    facts_from_rules: int
+    unusable: dict[str, list[str]] = field(default_factory=dict)
+    """For each cause, where each case is."""
+
+    def account(self) -> list[str]:
+        """What was read, in sentences."""
+        facts = sum(relation.training_count for relation in self.manifest.relations)
+        partial = sum(bool(document.partial) for document in self.training)
+        lines = [
+            f"Training on {len(self.training):,} documents ({partial:,} partly labelled) with {facts:,} facts, "
+            f"{len(self.manifest.relations)} relations and {len(self.manifest.entity_types)} entity types.",
+            f"Choosing the epoch, calibration and threshold on {len(self.dev):,} dev documents.",
+        ]
+        if self.facts_from_rules:
+            lines.append(f"Rules learned from the fully labelled documents add {self.facts_from_rules:,} facts.")
+        return lines + [f"Not used: {len(cases):,} {cause}." for cause, cases in self.unusable.items()]
+
+
+def prepare_corpus(
+    documents: Iterable[Document],
+    dev: Iterable[Document] | None,
+    tokenizer: TextTokenizer,
+    settings: Settings,
+    labels: Mapping[str, str],
+) -> Corpus:
+    unusable: dict[str, list[str]] = defaultdict(list)
+    training = _labelled(documents, unusable)
+    held_out = _cut_dev(training, settings.seed) if dev is None else _labelled(dev, unusable)
+    dev_texts = {document.text for document in held_out}
+    dev_objects = set(map(id, held_out)) if dev is None else set()
+    for document in training:
+        if document.text in dev_texts and id(document) not in dev_objects:
+            unusable["training documents that are also in the dev data"].append(_where(document))
+    training = [document for document in training if document.text not in dev_texts]
+
+    shapes: Counter[str] = Counter()
+    window_counts = [_survey(document, tokenizer, settings, unusable, shapes) for document in training]
+    counts = Counter(fact.relation for document in training for fact in document.relations)
+    if not counts:
+        raise InputError("there are no facts to train on: the training documents need `entities` and `relations`")
+    if not any(document.relations for document in held_out):
+        raise InputError("the dev documents have no facts, so the model cannot be chosen or calibrated")
+    names = {**labels, **{f.relation: f.label for document in training for f in document.relations if f.label}}
+    manifest = Manifest(
+        relations=[
+            Relation(relation, names.get(relation, relation), count) for relation, count in counts.most_common()
+        ],
+        entity_types=sorted({entity.type for d in training for entity in d.entities or [] if entity.type}),
+        nested_mentions=shapes["nested"] > _RARE_SHAPE * shapes["all"],
+        whole_word_mentions=shapes["part-word"] <= _RARE_SHAPE * shapes["all"],
+        features=settings.features,
+        settings=msgspec.to_builtins(settings),
+    )
+    added = 0
+    if any(document.partial for document in training):
+        rules = learn_rules([document for document in training if not document.partial])
+        training = [apply_rules(document, rules) if document.partial and rules else document for document in training]
+        added = max(sum(len(document.relations) for document in training) - counts.total(), 0)
+    return Corpus(training, window_counts, held_out, manifest, added, dict(unusable))
+
+
+def _where(document: Document) -> str:
+    return document.source or f"document {document.id!r}"
+
+
+def _labelled(documents: Iterable[Document], unusable: dict[str, list[str]]) -> list[Document]:
+    usable = []
+    for document in documents:
+        document.validate()
+        if document.entities is None:
+            unusable["documents without `entities`"].append(_where(document))
+        elif not document.text.strip():
+            unusable["documents without text"].append(_where(document))
+        else:
+            usable.append(segment(document))
+    return usable
+
+
+def _cut_dev(documents: Sequence[Document], seed: int) -> list[Document]:
+    if sum(bool(document.relations) for document in documents) < 2:
+        raise InputError("training needs at least two documents with `entities` and `relations`, or dev data")
+    complete = [document for document in documents if not document.partial]
+    pool = complete if sum(bool(document.relations) for document in complete) >= 2 else list(documents)
+    Random(seed).shuffle(pool)
+    # However few there are, dev gets a document with facts.
+    pool.insert(0, pool.pop(next(index for index, document in enumerate(pool) if document.relations)))
+    return pool[: min(max(round(_DEV_SHARE * len(pool)), 1), _MOST_DEV_DOCUMENTS)]
+
+
+def _survey(
+    document: Document,
+    tokenizer: TextTokenizer,
+    settings: Settings,
+    unusable: dict[str, list[str]],
+    shapes: Counter[str],
+) -> int:
+    """Note the shapes of a document's mentions and what of it cannot be learned. Return its number of windows."""
+    entities = document.entities or []
+    tokens = tokenizer(document)
+    windows = tokens.windows(settings.features)
+    if not windows:
+        unusable["documents without text"].append(_where(document))
+        return 0
+    characters = sorted({(m.start, m.end) for entity in entities for m in entity.mentions}, key=lambda s: (s[0], -s[1]))
+    shapes["all"] += len(characters)
+    shapes["nested"] += sum(after[1] <= before[1] for before, after in pairwise(characters))
+    longest = settings.features.mention_tokens
+    for (start, end), (first, stop) in zip(characters, tokens.covering(characters), strict=True):
+        shapes["part-word"] += not (tokens.word_edges[first] and tokens.word_edges[stop])
+        place = f"{_where(document)}: mention [{start}, {end}]"
+        if stop - first > longest:
+            unusable[f"mentions over {longest} tokens, for finding names (their facts are used)"].append(place)
+        elif tokens.starts[first] < start or tokens.ends[stop - 1] > end:
+            unusable["mention edges inside a token (the whole token is used)"].append(place)
+
+    spans = EntitySpans(entities, tokens)
+    seen_in = defaultdict(set)
+    for number, window in enumerate(windows):
+        for index in spans.within(window):
+            seen_in[entities[index].id].add(number)
+    for fact in document.relations:
+        place = f"{_where(document)}: {fact.head.id!r} {fact.relation} {fact.tail.id!r}"
+        if fact.head.id == fact.tail.id:
+            unusable["facts from an entity to itself"].append(place)
+        elif seen_in[fact.head.id].isdisjoint(seen_in[fact.tail.id]):
+            unusable["facts whose ends never share a window"].append(place)
+        if any(index >= len(document.sentences or []) for index in fact.evidence):
+            unusable["evidence lists that name a sentence which is not there"].append(place)
+    return len(windows)

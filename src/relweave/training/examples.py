@@ -1,0 +1,170 @@
+"""One window of a labelled document as the network's inputs and targets, varied at random."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from relweave.document import Document
+from relweave.features.descriptions import description_ids, gather_descriptions
+from relweave.features.entities import EntitySpans, entity_name
+from relweave.features.pairs import link_inputs, relate_inputs, window_sentences
+from relweave.features.tokens import Array, Arrays, TextTokenizer, Tokens, Window
+from relweave.knowledge import KnowledgeStore
+from relweave.training.collage import Collage
+from relweave.training.corpus import Corpus
+from relweave.training.settings import Settings
+from relweave.training.variation import Variation
+
+_TYPE_DROPOUT = 0.05
+_BALANCING = 0.25
+_MOST_RELATION_WEIGHT = 2
+
+
+class Draw(NamedTuple):
+    """Names an example. The same draw always gives the same example."""
+
+    document: int
+    window: int | None
+    """None for an excerpt of a few sentences."""
+    seed: int
+
+
+@dataclass
+class Example:
+    inputs: dict[str, Arrays]
+    """By stage. A window with too few mentions has no later stages."""
+    targets: Arrays
+
+
+class Examples:
+    def __init__(self, corpus: Corpus, tokenizer: TextTokenizer, store: KnowledgeStore, settings: Settings) -> None:
+        self._corpus = corpus
+        self._manifest = corpus.manifest
+        self._tokenizer = tokenizer
+        self._store = store
+        self._settings = settings
+        self._vary = Variation(corpus.training, settings)
+        self._relations = {relation.id: index for index, relation in enumerate(corpus.manifest.relations)}
+        # A weight on a relation's true and false cases alike gives rare ones more of the network, and biases none.
+        counts = np.array([relation.training_count for relation in corpus.manifest.relations], dtype=np.float32)
+        self._relation_weights = np.minimum((counts.mean() / counts) ** _BALANCING, _MOST_RELATION_WEIGHT)
+
+    def batches(self, epoch: int) -> list[list[Draw]]:
+        random = Random(f"{self._settings.seed} {epoch}")
+        documents = self._corpus.training
+        repeats = self._settings.complete_repeats if any(document.partial for document in documents) else 1
+        places: list[tuple[int, int | None]] = [
+            (index, window)
+            for index, count in enumerate(self._corpus.window_counts)
+            for window in range(count)
+            for _ in range(1 if documents[index].partial else repeats)
+        ]
+        places += [(index, None) for index, _ in random.sample(places, round(self._settings.excerpts * len(places)))]
+        random.shuffle(places)
+        draws = [Draw(*place, random.getrandbits(63)) for place in places]
+        size = self._settings.batch_size
+        return [draws[start : start + size] for start in range(0, len(draws), size)]
+
+    def length(self, draw: Draw) -> int:
+        """Roughly how much work a draw is."""
+        if draw.window is None:
+            return 0
+        return len(self._corpus.training[draw.document].text) // self._corpus.window_counts[draw.document]
+
+    def build(self, draw: Draw) -> Example:
+        random = Random(draw.seed)
+        (document, origins), tokens, window = self._choose_text(draw, random)
+        present = EntitySpans(document.entities or [], tokens).within(window)
+
+        example = Example({"encode": tokens.encoder_inputs(window)}, {})
+        self._add_spans(example, document, tokens, window, list(present.values()))
+        if present:
+            self._add_links(example, document, tokens, window, present)
+        if len(present) > 1:
+            self._add_entities(example, document, tokens, window, present, random)
+            self._add_facts(example, Collage(document, origins), window_sentences(tokens, window), list(present))
+        return example
+
+    def _choose_text(self, draw: Draw, random: Random) -> tuple[Collage, Tokens, Window]:
+        document = self._corpus.training[draw.document]
+        # Varying a longer document would move its windows, so a variation must fit in one.
+        if draw.window is None or self._corpus.window_counts[draw.document] == 1:
+            varied = self._vary(document, random, excerpt=draw.window is None)
+            tokens = self._tokenizer(varied.document)
+            if len(windows := tokens.windows(self._manifest.features)) == 1:
+                return varied, tokens, windows[0]
+        tokens = self._tokenizer(document)
+        return Collage(document, {}), tokens, tokens.windows(self._manifest.features)[draw.window or 0]
+
+    def _add_spans(
+        self, example: Example, document: Document, tokens: Tokens, window: Window, entities: Sequence[Array]
+    ) -> None:
+        width = self._manifest.features.mention_tokens
+        candidates = tokens.mention_candidates(window, width, whole_words=self._manifest.whole_word_mentions)
+        spans = np.zeros(candidates.shape, dtype=np.float32)
+        unlabelled = np.full(len(spans), self._settings.unlabelled_name_weight if document.partial else 1.0)
+        for first, stop in (span for mentions in entities for span in mentions - window.start):
+            unlabelled[first:stop] = 1
+            if stop - first <= width:
+                spans[first, stop - first - 1] = 1
+        example.targets |= {"spans": spans, "span_weights": (candidates * unlabelled[:, None]).astype(np.float32)}
+
+    def _add_links(
+        self, example: Example, document: Document, tokens: Tokens, window: Window, present: dict[int, Array]
+    ) -> None:
+        entities = document.entities or []
+        spans = np.concatenate(list(present.values()))
+        owners = np.repeat(list(present), [len(mentions) for mentions in present.values()])
+        names = [document.text[tokens.starts[first] : tokens.ends[stop - 1]] for first, stop in spans]
+        example.inputs["link"] = link_inputs(tokens, window, spans, names, self._store)
+        example.targets["types"] = np.array([self._manifest.type_index(entities[owner].type) for owner in owners])
+        example.targets["links"] = (owners[:, None] == owners).astype(np.float32)
+
+    def _add_entities(
+        self,
+        example: Example,
+        document: Document,
+        tokens: Tokens,
+        window: Window,
+        present: dict[int, Array],
+        random: Random,
+    ) -> None:
+        entities = [(document.entities or [])[index] for index in present]
+        names = [entity_name(entity, document.text) for entity in entities]
+        # Users' names are mostly unknown to the store, so the network must also learn to do without.
+        profiles = [
+            None if random.random() < self._settings.knowledge_dropout else self._store.lookup(name, entity.type)
+            for name, entity in zip(names, entities, strict=True)
+        ]
+        descriptions = gather_descriptions(profiles, self._manifest.features)
+        types = [0 if random.random() < _TYPE_DROPOUT else self._manifest.type_index(e.type) for e in entities]
+        ids = description_ids(descriptions.texts, self._tokenizer, self._manifest.features)
+        example.inputs["describe"] = {"description_ids": ids}
+        example.inputs["relate"] = relate_inputs(tokens, window, list(present.values()), names, self._store) | {
+            "types": np.array(types, dtype=np.int64),
+            "knowledge_slots": descriptions.slots,
+            "knowledge_weights": descriptions.weights,
+        }
+
+    def _add_facts(self, example: Example, collage: Collage, sentences: list[int], present: list[int]) -> None:
+        document, origins = collage
+        places = {(document.entities or [])[index].id: place for place, index in enumerate(present)}
+        facts = np.zeros((len(places), len(places), len(self._relations)), dtype=np.float32)
+        weights = np.ones_like(facts)
+        evidence = np.zeros((len(places), len(places), len(sentences)), dtype=np.float32)
+        for fact in document.relations:
+            if fact.head.id in places and fact.tail.id in places:
+                head, tail, relation = places[fact.head.id], places[fact.tail.id], self._relations[fact.relation]
+                shown = [sentences.index(index) for index in fact.evidence if index in sentences]
+                facts[head, tail, relation] = 1
+                evidence[head, tail, shown] = 1
+                # A fact whose evidence lies elsewhere is neither stated here nor false.
+                weights[head, tail, relation] = bool(shown) or not fact.evidence
+        weights[np.diag_indices(len(places))] = 0
+        example.targets |= {"facts": facts, "fact_weights": weights * self._relation_weights, "evidence": evidence}
+        if document.partial:
+            unsure = [[not origins or bool(origins[one] & origins[other]) for other in places] for one in places]
+            example.targets["may_be_missed"] = np.array(unsure, dtype=np.float32)[..., None]

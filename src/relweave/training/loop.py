@@ -1,0 +1,60 @@
+"""Epochs of training, scored on dev data and checkpointed."""
+
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from torch import Tensor
+
+from relweave.errors import RelweaveError
+from relweave.network.network import Network
+from relweave.running.progress import Monitor
+from relweave.training.checkpoint import Epoch, RunState, load_checkpoint, save_checkpoint
+from relweave.training.examples import Examples
+from relweave.training.optimiser import Optimiser
+from relweave.training.settings import Settings
+
+
+def run_epochs(
+    network: Network,
+    examples: Examples,
+    settings: Settings,
+    state: RunState,
+    *,
+    checkpoint: Path,
+    score_on_dev: Callable[[], tuple[float, float]],
+    monitor: Monitor,
+) -> RunState:
+    """Train, from the checkpoint if there is one, and leave the network at its best epoch."""
+    steps = len(examples.batches(0))
+    total = steps * settings.epochs
+    best: dict[str, Tensor] = {}
+    with Optimiser(network, examples, settings, total) as optimiser:
+        if checkpoint.exists():
+            state, best = load_checkpoint(checkpoint, state, network, optimiser.adam)
+            monitor.say(f"Resuming at step {state.step:,} of {total:,}.")
+        saved_at = time.monotonic()
+        for number in range(len(state.epochs), settings.epochs):
+            for batch in examples.batches(number)[state.step - number * steps :]:
+                state.loss_so_far += optimiser.step(batch, state.step)
+                if not math.isfinite(state.loss_so_far):
+                    raise RelweaveError(f"the loss is not finite at step {state.step:,}: lower the learning rates")
+                state.step += 1
+                if time.monotonic() - saved_at >= settings.checkpoint_seconds:
+                    save_checkpoint(checkpoint, state, network, best, optimiser.adam)
+                    saved_at = time.monotonic()
+                monitor.advance(state.step, total)
+            epoch = Epoch(number + 1, state.loss_so_far / steps, *score_on_dev())
+            state.epochs.append(epoch)
+            state.loss_so_far = 0.0
+            if state.best_epoch is epoch:
+                best = {name: value.detach().to("cpu", copy=True) for name, value in network.state_dict().items()}
+            save_checkpoint(checkpoint, state, network, best, optimiser.adam)
+            monitor.say(
+                f"Epoch {epoch.number} of {settings.epochs}: loss {epoch.loss:.2f}, "
+                f"dev F1 {100 * epoch.f1_entities_given:.1f} with entities given "
+                f"and {100 * epoch.f1_raw_text:.1f} from raw text."
+            )
+    network.load_state_dict(best)
+    return state

@@ -1,0 +1,220 @@
+import json
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from helpers import BIOGRAPHY, entity, mentoring_documents, parse_jsonl, write_jsonl
+from relweave import Document, Extractor, InputError, ModelError, UsageError
+from relweave.evaluation import evaluate_model
+from relweave.extraction.folder import BUILTIN_MODEL, load_model, read_manifest
+from relweave.extraction.model import Model
+from relweave.knowledge import Entry, write_store
+from relweave.training import Settings, resolve_settings, train
+from relweave.training.backend import TorchBackend
+from relweave.training.starting import start_from_model
+
+
+def documents(count, seed):
+    return [Document.from_dict(record) for record in mentoring_documents(count, seed)]
+
+
+class Stop(Exception):
+    pass
+
+
+class StopAt:
+    def __init__(self, step):
+        self.step, self.messages, self.steps = step, [], []
+
+    def say(self, message):
+        self.messages.append(message)
+
+    def advance(self, done, total):
+        self.steps.append(done)
+        if done == self.step:
+            raise Stop
+
+
+def interrupted(folder, settings, step, data=None, **options):
+    monitor = StopAt(step)
+    with pytest.raises(Stop):
+        train(data or documents(12, 0), folder, settings=settings, monitor=monitor, **options)
+    return monitor
+
+
+@pytest.fixture
+def quick(small_encoder):
+    return Settings(encoder=small_encoder, epochs=3, checkpoint_seconds=0)
+
+
+@pytest.fixture(scope="module")
+def trained(relweave, small_encoder, tmp_path_factory):
+    """A model trained by the command, on data with one fault of each kind, and what the command said."""
+    folder = tmp_path_factory.mktemp("training")
+    far = "Bako mentors the young. " + "It rained all day. " * 30 + "So says Lumi."
+    faults = [
+        {"text": "No labels here."},
+        {
+            "text": far,
+            "entities": [entity(far, "Bako"), entity(far, "Lumi")],
+            "relations": [{"head": 0, "tail": 1, "relation": "MENTORS"}],
+        },
+        {
+            "text": "house",
+            "entities": [entity("house", "ous")],
+            "relations": [{"head": 0, "tail": 0, "relation": "BEES"}],
+        },
+        {"text": 1},
+    ]
+    data = write_jsonl(folder / "data.jsonl", mentoring_documents(120, 0) + faults)
+    dev = write_jsonl(folder / "dev.jsonl", mentoring_documents(20, 1))
+    write_store([Entry(0, "Bako", None, "a keeper of bees", {"Bako": 1}, {})], folder / "own.sqlite")
+    options = ["--encoder", small_encoder, "--set", "epochs=6", "--set", "encoder_learning_rate=1e-3", "--seed", 3]
+    options += ["--dev", dev, "--knowledge", folder / "own.sqlite"]
+    done = relweave("train", data, "-o", folder / "written", *options, status=1)
+    (folder / "own.sqlite").unlink()
+    return shutil.move(folder / "written", folder / "moved"), done.stderr
+
+
+def test_the_model_finds_its_own_relations_between_new_names(trained):
+    scores = evaluate_model(documents(40, 2), Extractor.load(trained[0]).pipe).scores
+    assert scores["entities_given"].total.facts.f1 > 0.9
+    assert scores["entities_given"].total.evidence.f1 > 0.8
+    assert scores["raw_text"].strict.f1 > 0.8
+
+
+def test_the_commands_use_the_model_with_its_own_labels(trained, relweave):
+    listed = json.loads(relweave("relations", "--model", trained[0], "--json").stdout)
+    assert [(one["id"], one["label"]) for one in listed] == [("BEES", "keeps bees in"), ("MENTORS", "MENTORS")]
+    text = " ".join(record["text"] for record in mentoring_documents(30, 5))
+    [record] = parse_jsonl(relweave("extract", "-", "--model", trained[0], stdin=text.encode()).stdout)
+    assert {one["type"] for one in record["entities"]} == {"PERSON", "TOWN"}
+
+
+def test_the_folder_keeps_its_settings_card_and_knowledge(trained):
+    folder, messages = trained
+    manifest = json.loads((folder / "model.json").read_text())
+    assert (manifest["format_version"], manifest["settings"]["seed"], manifest["settings"]["epochs"]) == (1, 3, 6)
+    assert manifest["features"]["window_tokens"] == 62
+    assert "Epoch 6 of 6" in messages
+    assert "| raw text |" in (folder / "README.md").read_text()
+    assert load_model(folder).store.lookup("Bako").description == "a keeper of bees"
+    assert not (folder / "checkpoint.safetensors").exists()
+    assert b"site-packages" not in b"".join(path.read_bytes() for path in folder.glob("*.onnx"))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (121, "documents without `entities`"),
+        (122, "facts whose ends never share a window"),
+        (123, "facts from an entity to itself"),
+        (123, "mention edges inside a token"),
+    ],
+)
+def test_what_cannot_be_used_is_counted_and_listed(trained, line, cause):
+    folder, messages = trained
+    assert f"Not used: 1 {cause}" in messages
+    assert any(
+        f"data.jsonl:{line}:" in row and cause in row for row in (folder / "not-used.txt").read_text().splitlines()
+    )
+    assert "data.jsonl:124: document: Expected `str`" in messages
+
+
+@pytest.mark.parametrize("built_in", [False, True])
+def test_the_weights_to_train_on_from_agree_with_the_graphs(trained, built_in):
+    folder, text = (BUILTIN_MODEL, BIOGRAPHY) if built_in else (trained[0], mentoring_documents(1, 9)[0]["text"])
+    model = load_model(folder)
+    network = start_from_model(folder, Settings()).build_network(model.manifest)
+    floats = Model(model.manifest, TorchBackend(network), model.tokenizer, model.store)
+    record = Extractor(model)(text).to_dict()
+    expected, found = (
+        {(f.head.id, f.relation, f.tail.id): f.confidence for f in Extractor(one, threshold=0)(record).relations}
+        for one in (floats, model)
+    )
+    assert max(expected.values()) > 0.8
+    assert found == pytest.approx(expected, abs=0.1)
+
+
+def test_training_on_from_the_built_in_model_learns_from_few_documents(relweave, tmp_path):
+    data = write_jsonl(tmp_path / "data.jsonl", mentoring_documents(40, 0))
+    done = relweave("train", data, "-o", tmp_path / "model", "--from", "builtin", "--set", "epochs=4")
+    assert "on 4 dev documents" in done.stderr
+    scores = evaluate_model(documents(30, 2), Extractor.load(tmp_path / "model").pipe).scores
+    assert scores["raw_text"].total.facts.f1 > 0.8
+
+
+def test_labels_keep_their_weights_by_name():
+    manifest = read_manifest(BUILTIN_MODEL)
+    start = start_from_model(BUILTIN_MODEL, Settings())
+    before = start.build_network(manifest).relation_classifier.weight
+    manifest.relations[:] = manifest.relations[5:2:-1]
+    assert torch.equal(start.build_network(manifest).relation_classifier.weight, before[[5, 4, 3]])
+
+
+def test_a_resumed_run_equals_an_unbroken_one_and_a_seed_decides_it(quick, tmp_path):
+    interrupted(tmp_path / "whole", quick, 10)
+    interrupted(tmp_path / "broken", quick, 3)
+    assert interrupted(tmp_path / "broken", quick, 6, resume=True).steps == [4, 5, 6]
+    interrupted(tmp_path / "broken", quick, 10, resume=True)
+    interrupted(
+        tmp_path / "other",
+        resolve_settings(overrides={"encoder": quick.encoder, "seed": 1, "checkpoint_seconds": 0}),
+        1,
+    )
+    whole, broken, other = (
+        load_file(tmp_path / name / "checkpoint.safetensors") for name in ("whole", "broken", "other")
+    )
+    assert whole.keys() == broken.keys()
+    assert all(torch.equal(whole[name], broken[name]) for name in whole)
+    assert (whole["network/type_vectors.weight"] - other["network/type_vectors.weight"]).abs().max() > 0.1
+
+
+def test_a_run_resumes_only_as_it_began(quick, tmp_path):
+    interrupted(tmp_path, quick, 1)
+    with pytest.raises(UsageError, match="holds an unfinished run"):
+        train(documents(12, 0), tmp_path, settings=quick)
+    with pytest.raises(UsageError, match="epochs was 3"):
+        train(documents(12, 0), tmp_path, settings=Settings(encoder=quick.encoder), resume=True)
+    with pytest.raises(UsageError, match="is not what the run began with"):
+        train(documents(12, 1), tmp_path, settings=quick, resume=True)
+    (tmp_path / "checkpoint.safetensors").write_bytes(b"cut short")
+    with pytest.raises(ModelError, match="is damaged"):
+        train(documents(12, 0), tmp_path, settings=quick, resume=True)
+
+
+def test_a_model_or_a_folder_in_use_is_never_overwritten(trained, quick, tmp_path):
+    with pytest.raises(UsageError, match="already holds a model"):
+        train(documents(12, 0), trained[0], settings=quick)
+    assert train([], trained[0], settings=quick, resume=True) == read_manifest(trained[0])
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(UsageError, match="is not empty"):
+        train(documents(12, 0), tmp_path, settings=quick)
+
+
+def test_dev_documents_are_kept_out_of_training(quick, tmp_path):
+    messages = interrupted(tmp_path, quick, 1, dev=documents(2, 0)).messages
+    assert messages[0].startswith("Training on 10 documents")
+    assert "Not used: 2 training documents that are also in the dev data." in messages
+
+
+def test_data_without_facts_is_refused(quick, tmp_path):
+    with pytest.raises(InputError, match="at least two documents with `entities` and `relations`"):
+        train([Document(text="a"), Document(text="b")], tmp_path, settings=quick)
+
+
+@pytest.mark.parametrize(
+    ("preset", "overrides", "cause"),
+    [
+        ("huge", {}, "The presets are: default"),
+        ("default", {"epoch": "3"}, "Try: epochs"),
+        ("default", {"dropout": "0"}, "Try: network.dropout"),
+        ("default", {"epochs": "0"}, ">= 1 - at `epochs`"),
+        ("default", {"network.dropout": "some"}, "at `network.dropout`"),
+    ],
+)
+def test_a_wrong_setting_is_refused(preset, overrides, cause):
+    with pytest.raises(UsageError, match=cause):
+        resolve_settings(preset, overrides)
