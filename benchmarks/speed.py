@@ -1,0 +1,69 @@
+"""Extraction's speed and memory from raw text, against a bare BERT-base pass in the same run. Use idle cores."""
+
+import time
+from collections.abc import Callable
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+import typer
+from transformers import AutoModel, AutoTokenizer
+
+from measuring import measure
+from relweave import Document, Extractor, read_documents, write_documents
+
+BASELINE = "google-bert/bert-base-uncased"
+FILES = ("redocred/test_revised.json.gz", "redocred/dev_revised.json.gz", "docred/train_annotated.json.gz")
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def baseline_seconds(texts: list[str]) -> float:
+    """Float32 on all cores, a document a call, already loaded and warm."""
+    tokenizer, model = AutoTokenizer.from_pretrained(BASELINE), AutoModel.from_pretrained(BASELINE).eval()
+
+    @torch.inference_mode()
+    def encode(some: list[str]) -> None:
+        for text in some:
+            model(**tokenizer(text, truncation=True, return_tensors="pt"))
+
+    encode(texts[:5])
+    return timed(lambda: encode(texts))
+
+
+def main(data: Path) -> None:
+    """DATA is the folder that benchmarks/accuracy.py takes."""
+    corpus = [document.text for document in read_documents(*(data / name for name in FILES))]
+    texts = corpus[:500]
+    per_document = baseline_seconds(texts) / len(texts)
+
+    def row(name: str, articles: int, seconds: float, megabytes: float | None = None) -> None:
+        memory = "" if megabytes is None else f"{megabytes:.0f} MB"
+        ratio = per_document * articles / seconds
+        print(f"| {name} | {seconds:.2f} s | {articles / seconds:.1f} | {ratio:.1f}x | {memory} |", flush=True)
+
+    print("| run | time | articles/s | against BERT-base | peak memory |\n|---|---|---|---|---|")
+    row("bare BERT-base pass, 500 documents", 500, per_document * 500)
+    with TemporaryDirectory() as folder:
+        for name, articles, repeats, documents in (
+            ("command, 500 documents", 500, 3, texts),
+            ("command, 5,000 documents", 5000, 1, list(islice(cycle(corpus), 5000))),
+            ("command, one paragraph", 1, 5, texts[:1]),
+            ("command, one document of 60 articles", 60, 3, ["\n\n".join(corpus[:60])]),
+            ("command, one document of 600 articles", 600, 1, ["\n\n".join(corpus[:600])]),
+        ):
+            path = Path(folder) / "input.jsonl"
+            write_documents((Document(text=text) for text in documents), path)
+            row(name, articles, *measure("extract", path, "-o", Path(folder) / "output.jsonl", repeats=repeats))
+    row("Python `pipe`, 500 documents, with loading", 500, timed(lambda: list(Extractor.load().pipe(texts))))
+    extractor = Extractor.load()
+    row("Python, 500 single calls (one core)", 500, timed(lambda: [extractor(text) for text in texts]))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,3 @@
+from relweave.cli import main
+
+main()

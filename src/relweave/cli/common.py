@@ -1,0 +1,82 @@
+"""Options, messages and tables that several commands share."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from relweave.errors import InputError, UsageError
+from relweave.formats.inputs import list_files
+
+ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the built-in model.")]
+KnowledgeOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A store to lay over the built-in one.")]
+ThresholdOption = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="The lowest confidence to keep. Default: the model's best on dev data."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text from a file cannot steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def report(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+class Problems:
+    """Reports bad records as they come, and makes the command fail once the good ones are through."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: InputError) -> None:
+        self.count += 1
+        report(str(error))
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise typer.Exit(1)
+
+
+def ignore_error(_: InputError) -> None:
+    """For a second look at inputs whose errors the real reading reports."""
+
+
+def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    if output is not None and output.is_file():
+        for path in list_files(filter(None, inputs), ignore_error):
+            if path.exists() and path.samefile(output):
+                raise UsageError(f"{output} is also an input: name another file to write")
+
+
+def console() -> Console:
+    # In a pipe, rows stay on one line.
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: Sequence[str] = ()) -> Table:
+    columns = (Column(header, justify="right" if header in numeric else "left", overflow="fold") for header in headers)
+    result = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        result.add_row(*map(printable, row))
+    return result
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}"
+
+
+def print_json(value: Any) -> None:
+    typer.echo(msgspec.json.format(msgspec.json.encode(value)))

@@ -1,0 +1,117 @@
+"""`relweave evaluate`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relweave.cli.common import (
+    JsonOption,
+    KnowledgeOption,
+    ModelOption,
+    Problems,
+    ThresholdOption,
+    console,
+    percent,
+    print_json,
+    refuse_overwriting,
+    report,
+    table,
+)
+from relweave.document import Document
+from relweave.errors import UsageError
+from relweave.evaluation import Evaluation, evaluate_model, evaluate_predictions
+from relweave.extraction.extractor import Extractor
+from relweave.formats import read_documents
+from relweave.formats.predictions import read_predictions, write_results
+from relweave.running.progress import ConsoleMonitor
+
+_FACT_COLUMNS = {
+    "precision": "precision",
+    "recall": "recall",
+    "F1": "f1",
+    "Ign F1": "ign_f1",
+    "evidence F1": "evidence_f1",
+}
+_TOTAL_COLUMNS = _FACT_COLUMNS | {"strict F1": "strict_f1", "mention F1": "mention_f1"}
+
+
+def evaluate(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Gold documents.")],
+    model: ModelOption = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score these documents, or this result.json, and run no model.")
+    ] = None,
+    train: Annotated[list[Path] | None, typer.Option(metavar="DATA", help="The training data, for Ign F1.")] = None,
+    knowledge: KnowledgeOption = None,
+    threshold: ThresholdOption = None,
+    result: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write DocRED's result.json.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model, or any system's predictions, as DocRED does."""
+    if predictions is not None and (model, knowledge, threshold) != (None, None, None):
+        raise UsageError("--predictions runs no model, so it cannot go with --model, --knowledge or --threshold")
+    refuse_overwriting(result, [*data, *(train or []), predictions, knowledge])
+    problems = Problems()
+    gold = list(read_documents(*data, on_error=problems))
+    training = list(read_documents(*train, on_error=problems)) if train else None
+    labels = {fact.relation: fact.label for document in gold for fact in document.relations if fact.label}
+    if predictions is None:
+        extractor = Extractor.load(model, knowledge=knowledge, threshold=threshold)
+        labels |= {relation.id: relation.label for relation in extractor.relations}
+        evaluation = _run(extractor, gold, training)
+    else:
+        refused = problems.count
+        predicted = read_predictions(predictions, gold, problems)
+        if not predicted and problems.count > refused:
+            problems.exit_if_any()
+        evaluation = evaluate_predictions(gold, predicted, training, problems)
+    if result is not None:
+        _write_result(evaluation, result)
+    if as_json:
+        print_json(evaluation.to_dict())
+    else:
+        _show(evaluation, labels)
+    if training is None:
+        report("Ign F1 needs the training data: give it with --train.")
+    problems.exit_if_any()
+
+
+def _run(extractor: Extractor, gold: list[Document], training: list[Document] | None) -> Evaluation:
+    done = 0
+
+    def predict(documents: Iterable[Document]) -> Iterator[Document]:
+        nonlocal done
+        for document in extractor.pipe(documents):
+            done += 1
+            monitor.advance(done, 2 * len(gold))
+            yield document
+
+    with ConsoleMonitor("documents") as monitor:
+        return evaluate_model(gold, predict, training)
+
+
+def _write_result(evaluation: Evaluation, path: Path) -> None:
+    documents = evaluation.on_gold_entities()
+    write_results(documents, path)
+    kept = sum(len(document.relations) for document in documents)
+    if left_out := sum(len(predicted.relations) for _, predicted in evaluation.pairs) - kept:
+        report(f"{path} cannot hold {left_out:,} facts whose ends match no gold entity.")
+
+
+def _show(evaluation: Evaluation, labels: Mapping[str, str]) -> None:
+    screen = console()
+    modes = {name.replace("_", " "): scores for name, scores in evaluation.to_dict().items()}
+    for name, scores in modes.items():
+        rows = [
+            (
+                f"{relation} {labels.get(relation, '')}",
+                f"{own['gold']:,}",
+                *(percent(own[k]) for k in _FACT_COLUMNS.values()),
+            )
+            for relation, own in scores["by_relation"].items()
+        ]
+        screen.print(table((name, "gold", *_FACT_COLUMNS), rows, numeric=["gold", *_FACT_COLUMNS]), "")
+    totals = [(name, *(percent(scores[key]) for key in _TOTAL_COLUMNS.values())) for name, scores in modes.items()]
+    screen.print(table(("total", *_TOTAL_COLUMNS), totals, numeric=list(_TOTAL_COLUMNS)))

@@ -1,0 +1,56 @@
+"""`relweave train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relweave.cli.common import KnowledgeOption, Problems
+from relweave.errors import UsageError
+from relweave.extraction.folder import BUILTIN_MODEL, read_manifest
+from relweave.formats import read_documents
+from relweave.running.progress import ConsoleMonitor
+
+
+def train(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Labelled documents.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    dev: Annotated[list[Path] | None, typer.Option(metavar="DATA", help="Default: a tenth of DATA.")] = None,
+    preset: Annotated[str, typer.Option(metavar="NAME", help="The settings to start from.")] = "default",
+    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")] = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="DIR", help="A model folder to train on from, or `builtin`.")
+    ] = None,
+    knowledge: KnowledgeOption = None,
+    overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
+) -> None:
+    """Train a model on labelled documents. Needs the `train` extra."""
+    from relweave import training
+
+    changes: dict[str, object] = {}
+    for override in overrides or []:
+        key, has_value, value = override.partition("=")
+        if not has_value:
+            raise UsageError(f"--set takes KEY=VALUE, not {override!r}")
+        changes[key.strip()] = value.strip()
+    changes |= {key: value for key, value in (("encoder", encoder), ("seed", seed)) if value is not None}
+    problems = Problems()
+    with ConsoleMonitor("steps") as monitor:
+        training.train(
+            read_documents(*data, on_error=problems),
+            output,
+            dev=read_documents(*dev, on_error=problems) if dev else None,
+            settings=training.resolve_settings(preset, changes),
+            start_from=BUILTIN_MODEL if start_from == "builtin" else start_from,
+            knowledge=knowledge,
+            # DocRED's files name Wikidata's properties by id alone.
+            labels={relation.id: relation.label for relation in read_manifest(BUILTIN_MODEL).relations},
+            resume=resume,
+            monitor=monitor,
+        )
+        monitor.say(f"The model is in {output}.")
+        if problems.count:
+            monitor.say(f"Not used: {problems.count:,} records or files that could not be read, as reported above.")
+    problems.exit_if_any()
