@@ -48,6 +48,12 @@ def test_every_field_comes_back_with_unknown_ones_at_each_level():
     assert Document.from_dict(FULL).to_dict() == FULL
 
 
+def test_numbers_may_be_written_as_a_data_frame_writes_them():
+    record = changed(["entities", 1, "mentions", 0], {"start": 44.0, "end": "50"})
+    record["relations"][0]["head"] = 7.0
+    assert Document.from_dict(record) == Document.from_dict(FULL)
+
+
 def test_a_fact_holds_its_entities():
     document = Document.from_dict(FULL)
     assert document.relations[0].head is document.entities[0]

@@ -112,7 +112,7 @@ def _parse(kind: type[_P], record: Any, where: str, **parsed: Any) -> _P:
         elif value is not None:
             known[key] = value
     try:
-        part = msgspec.convert(known | parsed, kind)
+        part = msgspec.convert(known | parsed, kind, strict=False)  # data frames write 3 as 3.0 or "3"
     except _Invalid as error:
         raise _Invalid(f"{where}: {error}".replace("`$.", "`")) from None
     if extra:
@@ -166,7 +166,7 @@ def _parse_document(kind: type[_P], record: Any) -> _P:
         ends = {}
         for end in ("head", "tail"):
             entity_id = _object(item, where).get(end)
-            if type(entity_id) not in (int, str) or entity_id not in by_id:
+            if type(entity_id) not in (int, float, str) or entity_id not in by_id:
                 raise _Invalid(f"{where}: the {end}, {entity_id!r}, is not the id of an entity")
             ends[end] = by_id[entity_id]
         parsed["relations"].append(_parse(Fact, item, where, **ends))

@@ -1,5 +1,6 @@
 import copy
 import textwrap
+import unicodedata
 from itertools import cycle, islice
 
 import pytest
@@ -103,6 +104,13 @@ def test_offsets_count_code_points(extractor, prefix):
     document = extractor(prefix + GRIEG)
     assert document.text == prefix + GRIEG
     assert mention_texts(document)[-2:] == [["Edvard Grieg"], ["Bergen"]]
+
+
+def test_decomposed_accents_give_the_same_result(extractor):
+    text = "Åsa Lindé was born in Malmö."
+    composed, decomposed = extractor(text), extractor(unicodedata.normalize("NFD", text))
+    assert [unicodedata.normalize("NFC", name) for [name] in mention_texts(decomposed)] == ["Åsa Lindé", "Malmö"]
+    assert decomposed.relations[0].confidence == composed.relations[0].confidence
 
 
 @given(st.lists(st.sampled_from([*BIOGRAPHY.split(), "\n\n"]) | st.text(max_size=4), max_size=40).map(" ".join))

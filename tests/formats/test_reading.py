@@ -53,6 +53,7 @@ def saved(folder, name, content):
         ("a.jsonl.bz2", bz2.compress(LINES.encode())),
         ("a.jsonl.XZ", lzma.compress(LINES.encode())),
         ("array.json", json.dumps([{"text": "Café one."}, {"text": "Two."}], indent=1)),
+        ("array.jsonl", json.dumps([{"text": "Café one."}, {"text": "Two."}], indent=1)),
         ("array", json.dumps([{"text": "Café one."}, {"text": "Two."}])),
         ("indented.json", '{\n "text": "Café one."\n}\n{\n "text": "Two."\n}'),
     ],
@@ -62,7 +63,7 @@ def test_records_read_the_same_however_they_are_saved(tmp_path, name, content):
     assert read(saved(tmp_path, name, content)) == (["Café one.", "Two."], [])
 
 
-@pytest.mark.parametrize("text", ["", "One.\r\n\r\nTwo.\n", "{{Infobox}} Text.", "[1] A note."])
+@pytest.mark.parametrize("text", ["", "One.\r\n\r\nTwo.\n", "{{Infobox}} Text.", "[1] A note.", "[ ] A task."])
 @pytest.mark.parametrize("name", ["notes.txt", "notes"])
 def test_a_text_file_is_one_unchanged_document(tmp_path, name, text):
     assert read(saved(tmp_path, name, text)) == ([text], [])
@@ -94,6 +95,8 @@ def test_a_cut_array_gives_what_came_before_the_cut(tmp_path):
     texts, [error] = read(saved(tmp_path, "a.json", '[{"text": "a"},\n{"te'))
     assert texts == ["a"]
     assert "a.json:2: not valid JSON" in error
+    texts, [error] = read(saved(tmp_path, "a.json", '[{"text": "a"}]\n{"text": "b"}'))
+    assert (texts, "a.json:2: not valid JSON" in error) == (["a"], True)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])

@@ -1,7 +1,9 @@
 """A document's tokens, and the windows in which they are read."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,12 +113,16 @@ class TextTokenizer:
         # The batch call releases the GIL.
         [encoding] = self._tokenizer.encode_batch([text], add_special_tokens=False)
         offsets = encoding.offsets
+        pieces = [text[start:end] for start, end in offsets]
+        if not unicodedata.is_normalized("NFC", text):
+            offsets = _with_accents(text, offsets)
+            pieces = [unicodedata.normalize("NFC", piece) for piece in pieces]
         starts, ends = np.array(offsets, dtype=np.int64).reshape(-1, 2).T
         sentences = document.sentences or []
         sentence_of = np.searchsorted([start for start, _ in sentences[1:]], ends).astype(np.int64)
         line_starts = [start for start, _ in document.paragraphs or []]
         line_starts += [start for start, _ in sentences if LIST_MARKER.match(text, start)]
-        cases = np.array([_letter_case(text[start:end]) for start, end in offsets], dtype=np.int64)
+        cases = np.array([_letter_case(piece) for piece in pieces], dtype=np.int64)
         return Tokens(
             ids=np.array(encoding.ids, dtype=np.int64),
             shapes=cases + _CASES * (np.diff(sentence_of, prepend=-1) > 0),
@@ -127,6 +133,16 @@ class TextTokenizer:
             lines=np.searchsorted(sorted(line_starts), ends),
             markers=self._markers,
         )
+
+
+def _with_accents(text: str, offsets: list[Span]) -> list[Span]:
+    """A tokenizer that strips accents leaves a combining one outside the token that it belongs to."""
+    extended = []
+    for (start, end), (following, _) in pairwise([*offsets, (len(text), 0)]):
+        while end < following and unicodedata.combining(text[end]):
+            end += 1
+        extended.append((start, end))
+    return extended
 
 
 def _letter_case(piece: str) -> int:

@@ -40,7 +40,7 @@ class _Record(Struct, rename={"entities": "vertexSet"}):
 def from_docred(raw: Mapping[str, Any], source: str | None = None) -> Document:
     """Convert one DocRED record. Its tokens are joined as people type them."""
     try:
-        record = msgspec.convert(raw, _Record)
+        record = msgspec.convert(raw, _Record, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"not a DocRED record: {error}", source) from None
     text, sentences, tokens = _join(record.sents)

@@ -120,7 +120,7 @@ def _read_file(path: Path, chosen: Format | None, encoding: str) -> Iterator[Rec
                 yield InputError(cause, name)
                 return
             opening, pieces = peek(_pieces(file))
-            yield from _READERS[chosen or _SUFFIXES.get(suffix) or _format_of(opening)](pieces, name)
+            yield from _READERS[chosen or _format_of(opening, _SUFFIXES.get(suffix))](pieces, name)
     except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         yield _unreadable(error, name)
 
@@ -134,9 +134,13 @@ def _pieces(file: io.TextIOBase) -> Iterator[str]:
     yield from iter(partial(file.readline, _PIECE_CHARACTERS), "")
 
 
-def _format_of(opening: str) -> Format:
-    """For standard input and files without a suffix."""
-    if re.match(r"\s*(\[\s*[{\]]|\{[ \t]*[\r\n])", opening):
+def _format_of(opening: str, by_suffix: Format | None) -> Format:
+    """Without a suffix the opening decides. An array is often saved as `.jsonl`, too."""
+    if by_suffix is not Format.TEXT and re.match(r"\s*\[\s*\{", opening):
+        return Format.JSON
+    if by_suffix:
+        return by_suffix
+    if re.match(r"\s*(\[\]\s*$|\{[ \t]*[\r\n])", opening):
         return Format.JSON
     return Format.JSONL if re.match(r"\s*\{(?!\{)", opening) else Format.TEXT
 

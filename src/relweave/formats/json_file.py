@@ -30,7 +30,7 @@ def peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 def _read_values(pieces: Iterator[str], name: str, prefix: str) -> Iterator[Record | InputError]:
     values = ijson.sendable_list()
-    parser = ijson.items_coro(values, prefix, use_float=True, multiple_values=True)
+    parser = ijson.items_coro(values, prefix, use_float=True, multiple_values=not prefix)
     count, line, pending = 0, 1, 0
     for piece in chain(pieces, [None]):
         failure = encoding_error(piece or "", name, line)
@@ -40,7 +40,8 @@ def _read_values(pieces: Iterator[str], name: str, prefix: str) -> Iterator[Reco
             elif not failure:
                 parser.send(piece.encode())
         except (ijson.JSONError, UnicodeError) as error:
-            cause = f"not valid JSON, so the rest of the file is not read: {str(error).splitlines()[0]}"
+            detail = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+            cause = f"not valid JSON, so the rest of the file is not read: {detail.splitlines()[0]}"
             failure = InputError(cause, f"{name}:{line}")
         for value in values:
             count += 1

@@ -55,7 +55,7 @@ def _by_title(documents: Iterable[Document]) -> dict[str, Document]:
 
 def _add_row(record: Record, documents: Mapping[str, Document]) -> None:
     try:
-        row = msgspec.convert(record.fields, _Row)
+        row = msgspec.convert(record.fields, _Row, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"not a row of result.json: {error}", record.source) from None
     if row.title not in documents:
