@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import typer
 
-from relweave.knowledge import Entry, write_store
-from relweave.knowledge.store import BUILTIN_STORE
+from relweave.knowledge.store import BUILTIN_STORE, Tables, write_store
+from relweave.text.names import name_key
 
 # WordNet's lexicographer files, by number.
 ARTIFACT, GROUP, LOCATION, OBJECT, PERSON, QUANTITY, TIME = 6, 14, 15, 17, 18, 23, 28
@@ -77,7 +77,7 @@ def entity_type(synset: Synset, nouns: dict[str, Synset]) -> str:
     return {GROUP: "ORG", QUANTITY: "NUM", TIME: "TIME"}.get(synset.file, "MISC")
 
 
-def read_entries(folder: Path) -> Iterator[Entry]:
+def read_tables(folder: Path) -> Tables:
     nouns = read_synsets(folder / "data.noun")
     types = {offset: entity_type(synset, nouns) for offset, synset in nouns.items()}
     names: dict[str, dict[str, float]] = defaultdict(dict)
@@ -91,13 +91,21 @@ def read_entries(folder: Path) -> Iterator[Entry]:
                 word = adjective.words[max(source - 1, 0)].lower()
                 names[target].setdefault(word, adjective_counts[word, offset])
     ids = {offset: index for index, offset in enumerate(nouns)}
-    for offset, synset in nouns.items():
-        concepts = {ids[above]: 1.0 for above in synset.hypernyms}
-        yield Entry(ids[offset], synset.words[0], types[offset], synset.definition, names[offset], concepts)
+    above = {
+        offset: sorted(set(synset.hypernyms), key=lambda o: (nouns[o].words[0], o)) for offset, synset in nouns.items()
+    }
+    return Tables(
+        [
+            (ids[offset], synset.words[0], types[offset], synset.definition, len(above[offset]))
+            for offset, synset in nouns.items()
+        ],
+        sorted((name_key(word), ids[offset], count) for offset in names for word, count in names[offset].items()),
+        [(ids[offset], rank, ids[concept], 1) for offset in nouns for rank, concept in enumerate(above[offset])],
+    )
 
 
 def main(wordnet: Path, output: Path = BUILTIN_STORE) -> None:
-    write_store(read_entries(wordnet), output)
+    write_store(read_tables(wordnet), output)
 
 
 if __name__ == "__main__":

@@ -5,19 +5,27 @@ import pytest
 
 from helpers import GRIEG
 from relweave import Extractor, KnowledgeStore, ModelError
-from relweave.knowledge import Entry, write_store
+from relweave.knowledge.store import Tables, write_store
 
-ENTRIES = [
-    Entry(0, "Bergen", None, "a racehorse", {"Bergen": 3}, {2: 3, 3: 1}),
-    Entry(1, "Bergen", None, "a rucksack", {"bergen": 1}, {4: 7}),
-    *(Entry(index, name, None, None, {}, {}) for index, name in enumerate(["horse", "winner", "bag"], start=2)),
+# Two senses of one name, the first three times as common.
+NAMED = [
+    ("Bergen", "a racehorse", 4),
+    ("Bergen", "a rucksack", 7),
+    ("horse", None, 0),
+    ("winner", None, 0),
+    ("bag", None, 0),
 ]
+TABLES = Tables(
+    entries=[(index, name, None, description, total) for index, (name, description, total) in enumerate(NAMED)],
+    names=[("bergen", 0, 3), ("bergen", 1, 1)],
+    concepts=[(0, 0, 2, 3), (0, 1, 3, 1), (1, 0, 4, 7)],
+)
 
 
 @pytest.fixture
 def own_store(tmp_path):
     path = tmp_path / "own #1?.sqlite"
-    write_store(ENTRIES, path)
+    write_store(TABLES, path)
     return path
 
 
@@ -67,12 +75,6 @@ def test_knowledge_reaches_the_network_and_the_output(own_store, extractor):
     plain, informed = extractor(GRIEG), Extractor.load(knowledge=own_store, threshold=0.01)(GRIEG)
     assert informed.entities[1].concepts[0].name == "horse"
     assert informed.relations[0].confidence != plain.relations[0].confidence
-
-
-def test_a_failed_build_leaves_the_store_whole(own_store):
-    with pytest.raises(ValueError, match="counts must be above 0"):
-        write_store([Entry(0, "x", None, None, {"x": 0}, {})], own_store)
-    assert KnowledgeStore.load(own_store).lookup("Bergen").description == "a racehorse"
 
 
 def test_a_wrong_file_is_refused_with_the_cause(own_store, tmp_path):

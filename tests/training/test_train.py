@@ -10,7 +10,7 @@ from relweave import Document, Extractor, InputError, ModelError, UsageError
 from relweave.evaluation import evaluate_model
 from relweave.extraction.folder import BUILTIN_MODEL, load_model, read_manifest
 from relweave.extraction.model import Model
-from relweave.knowledge import Entry, write_store
+from relweave.knowledge.build import build_store
 from relweave.training import Settings, resolve_settings, train
 from relweave.training.backend import TorchBackend
 from relweave.training.starting import start_from_model
@@ -70,7 +70,8 @@ def trained(relweave, small_encoder, tmp_path_factory):
     ]
     data = write_jsonl(folder / "data.jsonl", mentoring_documents(120, 0) + faults)
     dev = write_jsonl(folder / "dev.jsonl", mentoring_documents(20, 1))
-    write_store([Entry(0, "Bako", None, "a keeper of bees", {"Bako": 1}, {})], folder / "own.sqlite")
+    (folder / "own.csv").write_text("name,description\nBako,a keeper of bees\n")
+    build_store([folder / "own.csv"], folder / "own.sqlite")
     options = ["--encoder", small_encoder, "--set", "epochs=6", "--set", "encoder_learning_rate=1e-3", "--seed", 3]
     options += ["--dev", dev, "--knowledge", folder / "own.sqlite"]
     done = relweave("train", data, "-o", folder / "written", *options, status=1)

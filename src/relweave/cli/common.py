@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from relweave.errors import InputError, UsageError
-from relweave.formats.inputs import list_files
+from relweave.formats.files import list_files
 
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the built-in model.")]
 KnowledgeOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A store to lay over the built-in one.")]
@@ -21,6 +21,7 @@ ThresholdOption = Annotated[
     float | None,
     typer.Option(metavar="P", help="The lowest confidence to keep. Default: the model's best on dev data."),
 ]
+EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The inputs' text encoding.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from relweave.cli.common import (
+    EncodingOption,
     KnowledgeOption,
     ModelOption,
     Problems,
@@ -23,7 +24,8 @@ from relweave.cli.common import (
 from relweave.document import Document
 from relweave.extraction.extractor import Extractor
 from relweave.formats import Format, read_documents, write_documents
-from relweave.formats.inputs import STANDARD_INPUT, list_files, read_records
+from relweave.formats.files import STANDARD_INPUT, list_files
+from relweave.formats.inputs import read_records
 from relweave.formats.jsonl import to_line
 from relweave.running.progress import ConsoleMonitor
 from relweave.text.names import tidy_name
@@ -41,7 +43,7 @@ def extract(
     ] = None,
     threshold: ThresholdOption = None,
     input_format: Annotated[Format | None, typer.Option("--format", help="Default: by each file's suffix.")] = None,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="The inputs' text encoding.")] = "utf-8",
+    encoding: EncodingOption = "utf-8",
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")] = None,
 ) -> None:
     """Find the facts in documents. Writes a table to a terminal, and JSON Lines anywhere else."""

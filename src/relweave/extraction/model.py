@@ -49,7 +49,7 @@ class Model:
     def relate(self, encoded: Encoded, entities: Sequence[Participant]) -> Arrays:
         spans, names, types = zip(*entities, strict=True)
         profiles = [self.store.lookup(entity.name, self.manifest.type_name(entity.type_index)) for entity in entities]
-        descriptions = gather_descriptions(profiles, self.manifest.features)
+        descriptions = gather_descriptions(profiles, self.store, self.manifest.features)
         inputs = relate_inputs(encoded.tokens, encoded.window, spans, names, self.store) | {
             "tokens": encoded.outputs["tokens"],
             "attention": encoded.outputs["attention"],

@@ -7,7 +7,7 @@ import numpy as np
 
 from relweave.features.settings import FeatureSettings
 from relweave.features.tokens import Array, TextTokenizer
-from relweave.knowledge import Profile
+from relweave.knowledge import KnowledgeStore, Profile
 
 
 class Descriptions(NamedTuple):
@@ -19,14 +19,18 @@ class Descriptions(NamedTuple):
     """The weight of each slot. Padding has none."""
 
 
-def gather_descriptions(profiles: Sequence[Profile | None], settings: FeatureSettings) -> Descriptions:
+def gather_descriptions(
+    profiles: Sequence[Profile | None], store: KnowledgeStore, settings: FeatureSettings
+) -> Descriptions:
     texts = {"": 0}
     slots = np.zeros((len(profiles), 1 + settings.top_concepts), dtype=np.int64)
     weights = np.zeros(slots.shape, dtype=np.float32)
     for row, profile in enumerate(profiles):
         if profile is None:
             continue
-        concepts = [(f"{c.name}: {c.description or ''}", c.weight) for c in profile.top_concepts(settings.top_concepts)]
+        concepts = [
+            (f"{c.name}: {store.describe(c) or ''}", c.weight) for c in profile.top_concepts(settings.top_concepts)
+        ]
         for column, (text, weight) in enumerate([(profile.description, 1.0), *concepts]):
             if text:
                 slots[row, column] = texts.setdefault(text, len(texts))

@@ -14,7 +14,7 @@ from relweave.running.output import replacing
 
 
 def read_jsonl(pieces: Iterator[str], name: str) -> Iterator[Record | InputError]:
-    for number, line in enumerate(_lines(pieces), start=1):
+    for number, line in enumerate(whole_lines(pieces), start=1):
         if line is None:
             yield too_long(f"{name}:{number}")
         elif line.strip():
@@ -31,7 +31,7 @@ def decode_record(text: str, source: str) -> Record | InputError:
         return InputError("the JSON is nested too deeply", source)
 
 
-def _lines(pieces: Iterator[str]) -> Iterator[str | None]:
+def whole_lines(pieces: Iterator[str]) -> Iterator[str | None]:
     """Whole lines, and None for each that is too long to hold."""
     parts: list[str] = []
     size = 0

@@ -1,5 +1,5 @@
 """Uncertain knowledge: what a name may be, with weights and descriptions."""
 
-from relweave.knowledge.store import Entry, KnowledgeStore, Profile, write_store
+from relweave.knowledge.store import KnowledgeStore, Profile
 
-__all__ = ["Entry", "KnowledgeStore", "Profile", "write_store"]
+__all__ = ["KnowledgeStore", "Profile"]

@@ -1,7 +1,6 @@
 """The knowledge store: one SQLite file that is searched without being loaded."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -10,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, Self
 
-from relweave.errors import ModelError
+from relweave.errors import ModelError, RelweaveError
 from relweave.running.output import replacing
 from relweave.text.names import name_key
 
@@ -21,35 +20,39 @@ _APPLICATION_ID = int.from_bytes(b"rwks")
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE entries (id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT, description TEXT);
+PRAGMA journal_mode = OFF;
+CREATE TABLE entries (id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT, description TEXT, total REAL NOT NULL);
 CREATE TABLE names (key TEXT, entry INTEGER, count REAL NOT NULL, PRIMARY KEY (key, entry)) WITHOUT ROWID;
-CREATE TABLE concepts (entry INTEGER, concept INTEGER, count REAL NOT NULL, PRIMARY KEY (entry, concept)) WITHOUT ROWID;
+CREATE TABLE concepts (
+    entry INTEGER, rank INTEGER, concept INTEGER NOT NULL, count REAL NOT NULL, PRIMARY KEY (entry, rank)
+) WITHOUT ROWID;
 CREATE TABLE types (type TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 _SENSES = """
-SELECT id, name, description, count FROM names JOIN entries ON id = entry
+SELECT id, name, description, count, total FROM names JOIN entries ON id = entry
 WHERE key = :key AND (type IS NULL OR type = :type OR NOT EXISTS (SELECT 1 FROM types WHERE types.type = :type))
 ORDER BY count DESC, id
 """
-_CONCEPTS = "SELECT name, description, count FROM concepts JOIN entries ON id = concept WHERE entry = ? ORDER BY name"
+_CONCEPTS = """
+SELECT name, description, count FROM concepts JOIN entries ON id = concept WHERE entry = ? ORDER BY rank LIMIT ?
+"""
 
 
-class Entry(NamedTuple):
-    """One thing or concept, as it is written to a store."""
+class Tables(NamedTuple):
+    """The rows of a store. Each table is written quickest in the order of its first two columns."""
 
-    id: int
-    name: str
-    type: str | None
-    description: str | None
-    names: dict[str, float]
-    """How often each name means this entry."""
-    concepts: dict[int, float]
-    """How often this entry is said to be each other entry, by id."""
+    entries: Iterable[tuple[int, str, str | None, str | None, float]]
+    """A thing or a concept: its id, name, type, description, and the sum of its concepts' counts."""
+    names: Iterable[tuple[str, int, float]]
+    """A name's key, an entry, and how often the name means that entry."""
+    concepts: Iterable[tuple[int, int, int, float]]
+    """An entry, a rank by count, a concept's entry, and how often the one is said to be the other."""
 
 
 class WeightedConcept(NamedTuple):
     name: str
     weight: float
+    raw_count: float
     description: str | None
 
 
@@ -60,7 +63,7 @@ class Profile(NamedTuple):
     """The usual name of its likeliest sense."""
     description: str | None
     concepts: tuple[WeightedConcept, ...]
-    """Best first. The weights add up to 1."""
+    """Best first. A weight is a share of all the name's counts."""
 
     def top_concepts(self, count: int) -> list[WeightedConcept]:
         """The best concepts, with weights that add up to 1 again."""
@@ -69,7 +72,7 @@ class Profile(NamedTuple):
 
 
 class KnowledgeStore:
-    """Looks names up in store files. The first file that knows a name answers."""
+    """Looks a name up in store files. Its concepts, and its description, come from the first file that has any."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._files = [_StoreFile(path) for path in paths]
@@ -80,17 +83,30 @@ class KnowledgeStore:
         """The built-in store, under the given ones."""
         return cls([*(Path(path) for path in paths if path is not None), BUILTIN_STORE])
 
-    def lookup(self, name: str, entity_type: str | None = None) -> Profile | None:
-        """What is known of a name. A type that the store uses rules out the senses of other types."""
-        return self._cached_lookup(name, entity_type)
+    def lookup(self, name: str, entity_type: str | None = None, *, limit: int | None = 16) -> Profile | None:
+        """What is known of a name, with up to `limit` concepts for each of its senses.
 
-    def _lookup(self, name: str, entity_type: str | None) -> Profile | None:
+        A type that the store uses rules out the senses of other types.
+        """
+        return self._cached_lookup(name, entity_type, limit)
+
+    def _lookup(self, name: str, entity_type: str | None, limit: int | None) -> Profile | None:
         key = name_key(name)
+        profile = None
         for file in self._files:
-            for form in dict.fromkeys((key, key.removeprefix("the "))):
-                if senses := file.query(_SENSES, {"key": form, "type": entity_type}):
-                    return Profile(senses[0][1], senses[0][2], _weigh_concepts(file, senses))
-        return None
+            if senses := file.senses(key, entity_type):
+                usual_name, description, concepts = profile or (senses[0][1], None, ())
+                profile = Profile(
+                    usual_name, description or senses[0][2], concepts or _weigh_concepts(file, senses, limit)
+                )
+                if profile.description and profile.concepts:
+                    break
+        return profile
+
+    def describe(self, concept: WeightedConcept) -> str | None:
+        """A concept's description, from a store further down if its own has none."""
+        profile = None if concept.description else self.lookup(concept.name)
+        return profile.description if profile else concept.description
 
 
 class _StoreFile:
@@ -108,6 +124,12 @@ class _StoreFile:
         if version != FORMAT_VERSION:
             raise ModelError(f"{path}: store format {version} needs a newer relweave; this one reads {FORMAT_VERSION}")
 
+    def senses(self, key: str, entity_type: str | None) -> list[Any]:
+        found = self.query(_SENSES, {"key": key, "type": entity_type})
+        if not found and key.startswith("the "):
+            return self.query(_SENSES, {"key": key.removeprefix("the "), "type": entity_type})
+        return found
+
     def query(self, statement: str, parameters: Any = ()) -> list[Any]:
         try:
             with self._lock:
@@ -116,36 +138,27 @@ class _StoreFile:
             raise ModelError(f"{self._path}: not a knowledge store, or a damaged one ({error})") from None
 
 
-def _weigh_concepts(file: _StoreFile, senses: list[Any]) -> tuple[WeightedConcept, ...]:
+def _weigh_concepts(file: _StoreFile, senses: list[Any], limit: int | None) -> tuple[WeightedConcept, ...]:
     """Each sense's count is shared among its concepts in proportion to theirs."""
-    weights: dict[str, float] = {}
-    descriptions: dict[str, str | None] = {}
-    for entry, _, _, sense_count in senses:
-        concepts = file.query(_CONCEPTS, (entry,))
-        total = sum(count for _, _, count in concepts)
-        for name, description, count in concepts:
-            weights[name] = weights.get(name, 0) + sense_count * count / total
-            descriptions.setdefault(name, description)
-    total = sum(weights.values())
-    best = sorted(weights, key=lambda name: -weights[name])
-    return tuple(WeightedConcept(name, weights[name] / total, descriptions[name]) for name in best)
+    whole = sum(sense_count for *_, sense_count, total in senses if total)
+    concepts: dict[str, WeightedConcept] = {}
+    for entry, _, _, sense_count, total in senses:
+        for name, description, count in file.query(_CONCEPTS, (entry, -1 if limit is None else limit)):
+            _, weight, earlier_count, description = concepts.get(name, (name, 0, 0, description))
+            share = sense_count * count / total / whole
+            concepts[name] = WeightedConcept(name, weight + share, earlier_count + sense_count * count, description)
+    return tuple(sorted(concepts.values(), key=lambda concept: -concept.weight))
 
 
-def write_store(entries: Iterable[Entry], path: str | PathLike[str]) -> None:
+def write_store(tables: Tables, path: str | PathLike[str]) -> None:
     """Write a store file. If this fails, an existing file stays whole."""
-    with replacing(Path(path)) as draft, closing(sqlite3.connect(draft)) as connection:
-        connection.executescript(_SCHEMA)
-        for entry in entries:
-            if any(count <= 0 for count in (*entry.names.values(), *entry.concepts.values())):
-                raise ValueError(f"{entry.name}: counts must be above 0")
-            keys: Counter[str] = Counter()
-            for name, count in entry.names.items():
-                keys.update({name_key(name): count})
-            connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", entry[:4])
-            connection.executemany("INSERT INTO names VALUES (?, ?, ?)", [(k, entry.id, n) for k, n in keys.items()])
-            connection.executemany(
-                "INSERT INTO concepts VALUES (?, ?, ?)", [(entry.id, *link) for link in entry.concepts.items()]
-            )
-        connection.execute("INSERT INTO types SELECT DISTINCT type FROM entries WHERE type IS NOT NULL")
-        connection.commit()
-        connection.execute("VACUUM")
+    try:
+        with replacing(Path(path)) as draft, closing(sqlite3.connect(draft)) as connection:
+            connection.executescript(_SCHEMA)
+            connection.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", tables.entries)
+            connection.executemany("INSERT INTO names VALUES (?, ?, ?)", tables.names)
+            connection.executemany("INSERT INTO concepts VALUES (?, ?, ?, ?)", tables.concepts)
+            connection.execute("INSERT INTO types SELECT DISTINCT type FROM entries WHERE type IS NOT NULL")
+            connection.commit()
+    except sqlite3.OperationalError as error:
+        raise RelweaveError(f"cannot write {path}: {error}") from None

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from queue import Queue
 from threading import Thread
 from typing import TypeVar
@@ -19,24 +19,30 @@ def core_count() -> int:
 
 
 def ordered_map(
-    function: Callable[[T], R], items: Iterable[T], workers: int | None = None, *, live: bool = False
+    function: Callable[[T], R],
+    items: Iterable[T],
+    workers: int | None = None,
+    *,
+    live: bool = False,
+    processes: bool = False,
 ) -> Iterator[R]:
     """Yield `function(item)` for each item, reading only a few items ahead.
 
     Workers are threads: the heavy libraries release the GIL, and one copy of a model serves them all.
+    `processes` is for pure Python work.
     With `live`, items are read on a thread of their own, so a result never waits for a slow source.
     """
     workers = core_count() if workers is None else workers
-    pool = ThreadPoolExecutor(workers)
+    pool = ProcessPoolExecutor(workers) if processes else ThreadPoolExecutor(workers)
     try:
         buffered = _read_in_background if live else _read_ahead
         for future in buffered(_submit(pool, function, items), workers * _AHEAD_PER_WORKER):
             yield future.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=processes, cancel_futures=True)
 
 
-def _submit(pool: ThreadPoolExecutor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+def _submit(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
     try:
         for item in items:
             yield pool.submit(function, item)

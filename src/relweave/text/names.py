@@ -25,7 +25,7 @@ def tidy_name(name: str) -> str:
 
 def name_key(name: str) -> str:
     """The form in which names are looked up: case, underscores, spacing and Unicode form do not count."""
-    return tidy_name(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace("’", "'"))
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace("’", "'").split())
 
 
 def fullest_name(names: Iterable[str]) -> str:

@@ -139,7 +139,7 @@ class Examples:
             None if random.random() < self._settings.knowledge_dropout else self._store.lookup(name, entity.type)
             for name, entity in zip(names, entities, strict=True)
         ]
-        descriptions = gather_descriptions(profiles, self._manifest.features)
+        descriptions = gather_descriptions(profiles, self._store, self._manifest.features)
         types = [0 if random.random() < _TYPE_DROPOUT else self._manifest.type_index(e.type) for e in entities]
         ids = description_ids(descriptions.texts, self._tokenizer, self._manifest.features)
         example.inputs["describe"] = {"description_ids": ids}

@@ -1,0 +1,78 @@
+"""Finding and opening files, plain or compressed."""
+
+import io
+import lzma
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from xopen import xopen
+
+from relweave.errors import ErrorHandler, InputError, UsageError
+
+Source = str | os.PathLike[str]
+STANDARD_INPUT = Path("-")
+
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_PIECE_CHARACTERS = 1 << 20
+
+
+def list_files(sources: Iterable[Source], on_error: ErrorHandler) -> Iterator[Path]:
+    """The files that the sources name. A folder gives those under it, sorted, without hidden ones."""
+    for path in map(Path, sources):
+        if path == STANDARD_INPUT or not path.is_dir():
+            yield path
+            continue
+        visited = set()
+        files = []
+        for folder, inner, names in os.walk(
+            path, followlinks=True, onerror=lambda e: on_error(_unreadable(e, e.filename))
+        ):
+            real = os.path.realpath(folder)
+            if real in visited:  # a link back to a folder that has been read
+                inner.clear()
+                continue
+            visited.add(real)
+            inner[:] = sorted(name for name in inner if not name.startswith("."))
+            files += [Path(folder, name) for name in names if not name.startswith(".")]
+        if not files:
+            on_error(InputError("the folder has no files", str(path)))
+        yield from sorted(files)
+
+
+def display_name(path: Path) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def plain_suffix(path: Path) -> str:
+    """The suffix in lower case, under any for compression."""
+    return Path(_COMPRESSED.sub("", path.name.lower())).suffix
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[Iterator[str]]:
+    """Give a file's lines, very long ones in pieces. A failure to read it is an `InputError`."""
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise UsageError(str(error)) from None
+    try:
+        with (
+            os.fdopen(sys.stdin.fileno(), "rb", closefd=False) if path == STANDARD_INPUT else path.open("rb") as binary,
+            xopen(binary, "rb", threads=0) as unpacked,
+            io.TextIOWrapper(unpacked, encoding, errors="surrogateescape", newline="") as file,
+        ):
+            first = file.readline(_PIECE_CHARACTERS).removeprefix("\ufeff")
+            yield chain([first], iter(partial(file.readline, _PIECE_CHARACTERS), ""))
+    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+        raise _unreadable(error, display_name(path)) from None
+
+
+def _unreadable(error: Exception, name: str) -> InputError:
+    return InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", name)

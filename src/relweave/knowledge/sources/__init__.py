@@ -1,0 +1,1 @@
+"""One importer for each kind of source. Each tells a `Statements` what it reads."""
