@@ -4,17 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relweave import Document
-from relweave.extraction.folder import BUILTIN_MODEL, TOKENIZER
 from relweave.features.settings import FeatureSettings
-from relweave.features.tokens import TextTokenizer
-from relweave.text.segments import segment
-
-
-@pytest.fixture(scope="module")
-def tokenize():
-    tokenizer = TextTokenizer((BUILTIN_MODEL / TOKENIZER).read_text(encoding="utf-8"))
-    return lambda text: tokenizer(segment(Document(text=text)))
 
 
 def test_a_literal_special_token_is_text(tokenize):

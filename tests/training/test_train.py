@@ -98,7 +98,7 @@ def test_the_folder_keeps_its_settings_card_and_knowledge(trained):
     folder, messages = trained
     manifest = json.loads((folder / "model.json").read_text())
     assert (manifest["format_version"], manifest["settings"]["seed"], manifest["settings"]["epochs"]) == (1, 3, 6)
-    assert manifest["features"]["window_tokens"] == 62
+    assert manifest["features"]["window_tokens"] == 126
     assert "Epoch 6 of 6" in messages
     assert "| raw text |" in (folder / "README.md").read_text()
     assert load_model(folder).store.lookup("Bako").description == "a keeper of bees"

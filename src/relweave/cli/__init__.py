@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli import evaluate, extract, knowledge, relations, train
+from relweave.cli import evaluate, experiment, extract, knowledge, relations, train
 from relweave.cli.common import report
 from relweave.errors import RelweaveError, UsageError
 
@@ -13,6 +13,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(extract.extract)
 app.command()(relations.relations)
 app.command()(train.train)
+app.command()(experiment.experiment)
 app.command()(evaluate.evaluate)
 app.add_typer(knowledge.app, name="knowledge")
 

@@ -34,7 +34,7 @@ _FACT_COLUMNS = {
     "Ign F1": "ign_f1",
     "evidence F1": "evidence_f1",
 }
-_TOTAL_COLUMNS = _FACT_COLUMNS | {"strict F1": "strict_f1", "mention F1": "mention_f1"}
+_TOTAL_COLUMNS = _FACT_COLUMNS | {"macro F1": "macro_f1", "strict F1": "strict_f1", "mention F1": "mention_f1"}
 
 
 def evaluate(
@@ -85,11 +85,11 @@ def _run(extractor: Extractor, gold: list[Document], training: list[Document] | 
         nonlocal done
         for document in extractor.pipe(documents):
             done += 1
-            monitor.advance(done, 2 * len(gold))
+            monitor.advance(done, (1 + extractor.finds_entities) * len(gold))
             yield document
 
     with ConsoleMonitor("documents") as monitor:
-        return evaluate_model(gold, predict, training)
+        return evaluate_model(gold, predict, training, raw_text=extractor.finds_entities)
 
 
 def _write_result(evaluation: Evaluation, path: Path) -> None:

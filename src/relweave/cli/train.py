@@ -11,38 +11,45 @@ from relweave.extraction.folder import BUILTIN_MODEL, read_manifest
 from relweave.formats import read_documents
 from relweave.running.progress import ConsoleMonitor
 
+EncoderOption = Annotated[str | None, typer.Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")]
+SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")]
 
-def train(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Labelled documents.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
-    dev: Annotated[list[Path] | None, typer.Option(metavar="DATA", help="Default: a tenth of DATA.")] = None,
-    preset: Annotated[str, typer.Option(metavar="NAME", help="The settings to start from.")] = "default",
-    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")] = None,
-    start_from: Annotated[
-        str | None, typer.Option("--from", metavar="DIR", help="A model folder to train on from, or `builtin`.")
-    ] = None,
-    knowledge: KnowledgeOption = None,
-    overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
-) -> None:
-    """Train a model on labelled documents. Needs the `train` extra."""
-    from relweave import training
 
+def parse_overrides(overrides: list[str] | None, **options: object) -> dict[str, object]:
     changes: dict[str, object] = {}
     for override in overrides or []:
         key, has_value, value = override.partition("=")
         if not has_value:
             raise UsageError(f"--set takes KEY=VALUE, not {override!r}")
         changes[key.strip()] = value.strip()
-    changes |= {key: value for key, value in (("encoder", encoder), ("seed", seed)) if value is not None}
+    return changes | {key: value for key, value in options.items() if value is not None}
+
+
+def train(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Labelled documents.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    dev: Annotated[list[Path] | None, typer.Option(metavar="DATA", help="Default: a tenth of DATA.")] = None,
+    preset: Annotated[str, typer.Option(metavar="NAME", help="The settings to start from.")] = "default",
+    encoder: EncoderOption = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="DIR", help="A model folder to train on from, or `builtin`.")
+    ] = None,
+    knowledge: KnowledgeOption = None,
+    overrides: SetOption = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
+) -> None:
+    """Train a model on labelled documents. Needs the `train` extra."""
+    from relweave import training
+
+    settings = training.resolve_settings(preset, parse_overrides(overrides, encoder=encoder, seed=seed))
     problems = Problems()
     with ConsoleMonitor("steps") as monitor:
         training.train(
             read_documents(*data, on_error=problems),
             output,
             dev=read_documents(*dev, on_error=problems) if dev else None,
-            settings=training.resolve_settings(preset, changes),
+            settings=settings,
             start_from=BUILTIN_MODEL if start_from == "builtin" else start_from,
             knowledge=knowledge,
             # DocRED's files name Wikidata's properties by id alone.

@@ -70,11 +70,18 @@ class Scores:
     mentions: Counts = field(default_factory=Counts)
     with_ign: bool = False
 
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1 of the gold relations. On SemEval-2010 Task 8, with one answer a sentence, the official score."""
+        own = [scores.facts.f1 for scores in self.by_relation.values() if scores.facts.gold]
+        return _ratio(sum(own), len(own))
+
     def to_dict(self) -> dict[str, Any]:
         commonest = sorted(self.by_relation.items(), key=lambda item: (-item[1].facts.gold, item[0]))
         return {
             "documents": self.documents,
             **self.total.to_dict(with_ign=self.with_ign),
+            "macro_f1": self.macro_f1,
             "strict_f1": self.strict.f1,
             "mention_f1": self.mentions.f1,
             "by_relation": {relation: scores.to_dict(with_ign=self.with_ign) for relation, scores in commonest},

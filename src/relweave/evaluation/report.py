@@ -43,11 +43,14 @@ def evaluate_model(
     gold: Sequence[Document],
     predict: Callable[[Iterable[Document]], Iterable[Document]],
     training: Sequence[Document] | None = None,
+    *,
+    raw_text: bool = True,
 ) -> Evaluation:
     """Score `predict`, such as `Extractor.pipe`, with entities given and from raw text. Ign F1 needs `training`."""
     _check_gold(gold)
-    given, raw = (list(zip(gold, predict(map(view, gold)), strict=True)) for view in (as_entities_given, as_raw_text))
-    return Evaluation({"entities_given": score(given, training), "raw_text": score(raw, training)}, given)
+    views = {"entities_given": as_entities_given} | ({"raw_text": as_raw_text} if raw_text else {})
+    pairs = {name: list(zip(gold, predict(map(view, gold)), strict=True)) for name, view in views.items()}
+    return Evaluation({name: score(own, training) for name, own in pairs.items()}, pairs["entities_given"])
 
 
 def evaluate_predictions(

@@ -36,14 +36,16 @@ class GivenEntities:
         self._names = [entity_name(entity, document.text) for entity in self._given]
         self._spans = EntitySpans(self._given, tokens)
         self._known_types = [model.manifest.type_index(entity.type) for entity in self._given]
-        self._votes = np.zeros((len(self._given), len(model.manifest.entity_types)))
+        choices = len(model.manifest.entity_types) if model.manifest.finds_entities else 0
+        self._votes = np.zeros((len(self._given), choices))
 
     def read(self, encoded: Encoded) -> dict[int, Participant]:
         present = self._spans.within(encoded.window)
         if (count := sum(map(len, present.values()))) > MAX_MENTIONS_PER_WINDOW:
             cause = f"{count:,} mentions lie in one window of text, and the limit is {MAX_MENTIONS_PER_WINDOW:,}"
             raise InputError(cause, self._source)
-        if owners := [index for index, spans in present.items() if not self._known_types[index] for _ in spans]:
+        owners = [index for index, spans in present.items() if not self._known_types[index] for _ in spans]
+        if owners and self._votes.size:
             spans = np.concatenate([present[index] for index in dict.fromkeys(owners)])
             type_logits = self._model.link(encoded, spans, [self._names[index] for index in owners])["type_logits"]
             np.add.at(self._votes, owners, type_logits[:, 1:])
@@ -70,6 +72,8 @@ class FoundEntities:
     """Finds mentions and groups them. A group joins an earlier entity by a shared mention or by its name."""
 
     def __init__(self, model: Model, document: Document, tokens: Tokens) -> None:
+        if not model.manifest.finds_entities:
+            raise InputError("this model was not trained to find entities, so they must be given", document.source)
         self._model = model
         self._text = document.text
         self._tokens = tokens

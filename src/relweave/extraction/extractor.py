@@ -63,6 +63,11 @@ class Extractor:
         """The relations that this extractor reports."""
         return list(self._selected.values())
 
+    @property
+    def finds_entities(self) -> bool:
+        """Whether the model reads raw text. One that was trained with `finding=0` needs its entities given."""
+        return self._model.manifest.finds_entities
+
     def __call__(self, document: Input) -> Document:
         """Return a copy of the document with its sentences, entities and facts."""
         return self._extract(document, workers=None)

@@ -47,6 +47,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     relations: list[Relation]
     entity_types: list[str]
+    finds_entities: bool
     nested_mentions: bool
     whole_word_mentions: bool
     features: FeatureSettings

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relweave.extraction.manifest import Manifest
+from relweave.features.anchors import add_anchors
 from relweave.features.descriptions import description_ids, gather_descriptions
 from relweave.features.pairs import link_inputs, relate_inputs
 from relweave.features.tokens import Array, Arrays, TextTokenizer, Tokens, Window
@@ -36,32 +37,36 @@ class Model:
         self.manifest = manifest
         self.tokenizer = tokenizer
         self.store = store
-        self._backend = backend
+        self.backend = backend
         self._description_vector = lru_cache(maxsize=4096)(self._describe)
 
     def encode(self, tokens: Tokens, window: Window) -> Encoded:
-        return Encoded(tokens, window, self._backend("encode", tokens.encoder_inputs(window)))
+        return Encoded(tokens, window, self.backend("encode", tokens.encoder_inputs(window)))
 
     def link(self, encoded: Encoded, spans: Array, names: Sequence[str]) -> Arrays:
         inputs = link_inputs(encoded.tokens, encoded.window, spans, names, self.store)
-        return self._backend("link", {"tokens": encoded.outputs["tokens"], **inputs})
+        return self.backend("link", {"tokens": encoded.outputs["tokens"], **inputs})
 
     def relate(self, encoded: Encoded, entities: Sequence[Participant]) -> Arrays:
+        features = self.manifest.features
+        spans: Sequence[Array]
         spans, names, types = zip(*entities, strict=True)
+        if features.anchors:
+            tokens, window, spans = add_anchors(encoded.tokens, encoded.window, spans, range(len(spans)), features)
+            encoded = self.encode(tokens, window)
         profiles = [self.store.lookup(entity.name, self.manifest.type_name(entity.type_index)) for entity in entities]
-        descriptions = gather_descriptions(profiles, self.store, self.manifest.features)
-        inputs = relate_inputs(encoded.tokens, encoded.window, spans, names, self.store) | {
+        descriptions = gather_descriptions(profiles, self.store, features)
+        vectors = np.concatenate([self._description_vector(text) for text in descriptions.texts])
+        inputs = relate_inputs(encoded.tokens, encoded.window, spans, names, self.store, features) | {
             "tokens": encoded.outputs["tokens"],
             "attention": encoded.outputs["attention"],
             "types": np.array(types, dtype=np.int64),
-            "knowledge_vectors": np.concatenate([*map(self._description_vector, descriptions.texts)])[
-                descriptions.slots
-            ],
+            "knowledge_vectors": vectors[descriptions.slots],
             "knowledge_weights": descriptions.weights,
         }
-        return self._backend("relate", inputs)
+        return self.backend("relate", inputs)
 
     def _describe(self, text: str) -> Array:
         # One at a time: int8 scales depend on the batch, and a cached vector must not depend on what came with it.
         ids = description_ids([text], self.tokenizer, self.manifest.features)
-        return self._backend("describe", {"description_ids": ids})["vectors"]
+        return self.backend("describe", {"description_ids": ids})["vectors"]

@@ -6,6 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
+from relweave.features.settings import FeatureSettings
 from relweave.features.tokens import Array, Arrays, Tokens, Window
 from relweave.knowledge import KnowledgeStore
 from relweave.text.names import STEM_LENGTH, Likeness, likeness, name_key, parse_name
@@ -26,12 +27,17 @@ def link_inputs(tokens: Tokens, window: Window, spans: Array, names: Sequence[st
     return {
         "spans": window_spans(spans, window),
         "likeness": _likeness_matrix(names, store),
-        "distances": _distances(tokens, spans)[0],
+        "distances": _distances(tokens, spans, _SENTENCE_GAPS)[0],
     }
 
 
 def relate_inputs(
-    tokens: Tokens, window: Window, entities: Sequence[Array], names: Sequence[str], store: KnowledgeStore
+    tokens: Tokens,
+    window: Window,
+    entities: Sequence[Array],
+    names: Sequence[str],
+    store: KnowledgeStore,
+    settings: FeatureSettings,
 ) -> Arrays:
     """The inputs for finding facts. Each entity is the token ranges of its mentions in the window."""
     spans = np.concatenate(entities)
@@ -39,7 +45,7 @@ def relate_inputs(
     firsts = np.cumsum([0, *sizes[:-1]])
     membership = np.repeat(np.eye(len(entities), dtype=np.float32), sizes, axis=1)
 
-    distances, gaps = _distances(tokens, spans)
+    distances, gaps = _distances(tokens, spans, _SENTENCE_GAPS if settings.sentence_distances else 1)
     # The smallest gap between two entities' mentions, with the head's mention in its low digits.
     ranked = gaps * len(spans) + np.arange(len(spans))[:, None]
     nearest = np.minimum.reduceat(np.minimum.reduceat(ranked, firsts, axis=0), firsts, axis=1) % len(spans)
@@ -68,12 +74,12 @@ def window_sentences(tokens: Tokens, window: Window) -> list[int]:
     return list(dict.fromkeys(tokens.sentences[window.start : window.stop].tolist()))
 
 
-def _distances(tokens: Tokens, spans: Array) -> tuple[Array, Array]:
+def _distances(tokens: Tokens, spans: Array, sentence_gaps: int) -> tuple[Array, Array]:
     """For each pair of mentions, a bucket for their order and their distance in tokens and sentences; and a gap."""
     starts, ends = spans.T
     between = np.maximum(np.maximum(starts - ends[:, None], starts[:, None] - ends), 0)
     sentences = tokens.sentences[starts]
-    apart = np.minimum(np.abs(sentences - sentences[:, None]), _SENTENCE_GAPS - 1)
+    apart = np.minimum(np.abs(sentences - sentences[:, None]), sentence_gaps - 1)
     buckets = (np.searchsorted(_DISTANCE_EDGES, between, side="right") * _SENTENCE_GAPS + apart) * 2
     return buckets + (starts > starts[:, None]), apart * len(tokens) + between
 

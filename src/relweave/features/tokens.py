@@ -101,11 +101,11 @@ class TextTokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         first, *_, last = self._tokenizer.encode("").ids
-        self._markers = (first, last)
+        self.markers = (first, last)
         self._tokenizer.encode_special_tokens = True
 
     def ids(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids) or [self._markers[1]]
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids) or [self.markers[1]]
 
     def __call__(self, document: Document) -> Tokens:
         """Tokenize a document that has its sentences."""
@@ -131,7 +131,7 @@ class TextTokenizer:
             word_edges=np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1, append=-2) != 0,
             sentences=sentence_of,
             lines=np.searchsorted(sorted(line_starts), ends),
-            markers=self._markers,
+            markers=self.markers,
         )
 
 

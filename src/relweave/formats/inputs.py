@@ -7,6 +7,7 @@ from pathlib import Path
 
 from relweave.document import Document
 from relweave.errors import ErrorHandler, InputError, UsageError, raise_error
+from relweave.formats import ace, semeval
 from relweave.formats.docred import from_docred
 from relweave.formats.files import Source, display_name, list_files, open_text, plain_suffix
 from relweave.formats.json_file import peek, read_json
@@ -19,9 +20,17 @@ class Format(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
     JSON = "json"
+    SEMEVAL = "semeval"
+    ACE = "ace"
 
 
-_READERS: dict[Format, Reader] = {Format.TEXT: read_plain, Format.JSONL: read_jsonl, Format.JSON: read_json}
+_READERS: dict[Format, Reader] = {
+    Format.TEXT: read_plain,
+    Format.JSONL: read_jsonl,
+    Format.JSON: read_json,
+    Format.SEMEVAL: semeval.read_semeval,
+    Format.ACE: ace.read_ace,
+}
 _SUFFIXES = {
     ".txt": Format.TEXT,
     ".text": Format.TEXT,
@@ -61,7 +70,7 @@ def read_records(
         chosen = None if format is None else Format(format)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    for path in list_files(sources, on_error):
+    for path in (path for source in sources for path in ace.without_repeats(list(list_files([source], on_error)))):
         for item in _read_file(path, chosen, encoding):
             yield from _unless_error(item, on_error)
 
@@ -89,6 +98,7 @@ def _read_file(path: Path, chosen: Format | None, encoding: str) -> Iterator[Rec
 
 def _parse(pieces: Iterator[str], path: Path, chosen: Format | None) -> Iterator[Record | InputError]:
     name, suffix = display_name(path), plain_suffix(path)
+    chosen = chosen or (Format.ACE if name.endswith(ace.SUFFIX) else None)
     if suffix and not chosen and suffix not in _SUFFIXES:
         cause = f"cannot read {suffix} files. The suffixes are {', '.join(_SUFFIXES)}; --format overrides them"
         raise InputError(cause, name)
@@ -100,6 +110,8 @@ def _format_of(opening: str, by_suffix: Format | None) -> Format:
     """Without a suffix the opening decides. An array is often saved as `.jsonl`, too."""
     if by_suffix is not Format.TEXT and re.match(r"\s*\[\s*\{", opening):
         return Format.JSON
+    if by_suffix in (None, Format.TEXT) and semeval.OPENING.match(opening):
+        return Format.SEMEVAL
     if by_suffix:
         return by_suffix
     if re.match(r"\s*(\[\]\s*$|\{[ \t]*[\r\n])", opening):

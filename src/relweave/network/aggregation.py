@@ -18,11 +18,10 @@ class Gate(nn.Module):
 
 
 def mixed_attention(local: Tensor, known: Tensor, sentences: Tensor, presence: Tensor) -> Tensor:
-    """Equations 8 to 10: the document as each pair sees it."""
-    keys: Tensor = sentences.T / sentences.shape[-1] ** 0.5
-    learned = ((local @ keys).softmax(-1) + (known @ keys).softmax(-1)) / 2
+    """Equations 8 to 10: each sentence's weight for each pair."""
+    learned = ((local @ sentences.T).softmax(-1) + (known @ sentences.T).softmax(-1)) / 2
     mentioned = torch.maximum(presence[:, None], presence[None])
-    return (learned + mentioned / mentioned.sum(-1, keepdim=True)) @ sentences
+    return learned + mentioned / mentioned.sum(-1, keepdim=True)
 
 
 def shared_attention(attention: Tensor, entity_tokens: Tensor) -> Tensor:

@@ -1,34 +1,51 @@
-"""MIUK's links between the mention, entity and concept views (equations 1, 2, 5 and 6)."""
+"""MIUK's links between the mention, entity and concept views (equations 1, 2 and 4 to 6)."""
 
 import torch
 from torch import Tensor, nn
 
 from relweave.network.dropout import Dropout
 
+_NEVER = -1e4
 
-class DescriptionEncoder(nn.Module):
-    """Max-pools a description from static word vectors. The full encoder would cost ten times the document."""
 
-    def __init__(self, word_width: int, width: int) -> None:
+class DescriptionPooler(nn.Module):
+    """Projects a description's token vectors, and takes their maximum."""
+
+    def __init__(self, token_width: int, width: int, *, normalised: bool) -> None:
         super().__init__()
-        self.project = nn.Linear(word_width, width)
-        self.norm = nn.LayerNorm(width)
+        self.project = nn.Linear(token_width, width)
+        self.norm = nn.LayerNorm(width) if normalised else nn.Identity()
 
-    def forward(self, words: Tensor) -> Tensor:
-        vectors: Tensor = self.norm(self.project(words).amax(dim=1).float())
+    def forward(self, tokens: Tensor, description_ids: Tensor) -> Tensor:
+        # A word is a token after the first marker that another token, at least the last marker, follows.
+        not_words = description_ids[:, 2:, None] < 0
+        vectors: Tensor = self.norm(self.project(tokens[:, 1:-1]).masked_fill(not_words, _NEVER).amax(dim=1).float())
         return vectors
 
 
-class MentionToEntity(nn.Module):
-    """Equation 1: an entity is its mentions, weighted by how well each fits its description."""
+class Query(nn.Module):
+    """Fits a vector to the width of the keys, and scales it for attention. The paper needs neither."""
 
-    def __init__(self, knowledge_width: int, width: int) -> None:
+    def __init__(self, width: int, key_width: int) -> None:
         super().__init__()
-        self.query = nn.Linear(knowledge_width, width)
+        self.project = nn.Linear(width, key_width)
+        self._scale: float = key_width**-0.5
 
-    def forward(self, mentions: Tensor, membership: Tensor, descriptions: Tensor) -> Tensor:
-        fit: Tensor = self.query(descriptions) @ mentions.T / mentions.shape[-1] ** 0.5
-        return fit.masked_fill(membership == 0, -1e4).softmax(-1) @ mentions
+    def forward(self, vectors: Tensor) -> Tensor:
+        queries: Tensor = self.project(vectors) * self._scale
+        return queries
+
+
+def mention_to_entity(mentions: Tensor, membership: Tensor, descriptions: Tensor) -> Tensor:
+    """Equation 1: an entity is its mentions, weighted by how well each fits its description."""
+    return (descriptions @ mentions.T).masked_fill(membership == 0, _NEVER).softmax(-1) @ mentions
+
+
+def attend_to_concepts(entities: Tensor, vectors: Tensor, weights: Tensor) -> Tensor:
+    """Equation 4: attention in place of the concepts' prior weights. Slot 0 stays, and padding gets none."""
+    padding = weights[:, 1:] == 0
+    fit = (vectors[:, 1:] * entities[:, None]).sum(-1).float().masked_fill(padding, _NEVER)
+    return torch.cat([weights[:, :1], fit.softmax(-1).masked_fill(padding, 0)], dim=-1)
 
 
 class EntityToConcept(nn.Module):

@@ -22,7 +22,7 @@ class Dropout(nn.Module):
         self.rate = rate
 
     def forward(self, values: Tensor) -> Tensor:
-        if not self.training or not self.rate:
+        if not (self.training and self.rate and torch.is_grad_enabled()):
             return values
         noise = torch.rand(values.shape, generator=getattr(_local, "generator", None), device=values.device)
         return values * ((noise >= self.rate).to(values.dtype) / (1 - self.rate))

@@ -2,31 +2,41 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from relweave.network.dropout import Dropout
+from relweave.network.settings import NetworkSettings, Sizes
 
 
 class TextEncoder(nn.Module):
     """A pretrained transformer, told each token's shape."""
 
-    def __init__(self, transformer: Any, shapes: int, dropout: float) -> None:
+    def __init__(self, transformer: Any, settings: NetworkSettings, sizes: Sizes) -> None:
         super().__init__()
         self.transformer = transformer
         if getattr(transformer, "pooler", None) is not None:
             transformer.pooler = None
         for name, module in list(transformer.named_modules()):
             if isinstance(module, nn.Dropout):
-                transformer.set_submodule(name, Dropout(dropout))
-        # Frozen, so that words which training never sees stay comparable with those it does.
-        words = transformer.get_input_embeddings().requires_grad_(False)
+                transformer.set_submodule(name, Dropout(settings.dropout))
+        # Frozen by default, so that words which training never sees stay comparable with those it does.
+        words = transformer.get_input_embeddings().requires_grad_(settings.tune_words)
         self.word_width: int = words.embedding_dim
         self.width: int = transformer.config.hidden_size
-        self.shapes = nn.Embedding(shapes, self.word_width)
-        nn.init.zeros_(self.shapes.weight)
+        self.shapes = nn.Embedding(sizes.shapes + sizes.anchors, self.word_width)
+        with torch.no_grad():
+            self.shapes.weight[: sizes.shapes] = 0
+            self.shapes.weight[sizes.shapes :] *= words.weight.std()
 
     def word_vectors(self, token_ids: Tensor) -> Tensor:
         vectors: Tensor = self.transformer.get_input_embeddings()(token_ids)
+        return vectors
+
+    def encode_padded(self, token_ids: Tensor) -> Tensor:
+        """The token vectors of a batch in which negative ids pad."""
+        inputs = self.word_vectors(token_ids.clamp(min=0))
+        vectors: Tensor = self.transformer(inputs_embeds=inputs, attention_mask=token_ids >= 0).last_hidden_state
         return vectors
 
     def forward(self, token_ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:

@@ -7,10 +7,10 @@ _WIDTH = 32
 
 
 class EvidenceScorer(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, sentence_width: int) -> None:
         super().__init__()
         self.query = nn.Linear(width, _WIDTH)
-        self.key = nn.Linear(width, _WIDTH)
+        self.key = nn.Linear(sentence_width, _WIDTH)
         self.clue_weights = nn.Linear(width, 6)
 
     def forward(self, pairs: Tensor, sentences: Tensor, presence: Tensor, attended: Tensor) -> Tensor:

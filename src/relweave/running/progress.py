@@ -44,6 +44,7 @@ class ConsoleMonitor:
         )
         self._task = self._bar.add_task("", total=None)
         self._first: tuple[float, int] | None = None
+        self._done = 0
         self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -66,7 +67,11 @@ class ConsoleMonitor:
     def advance(self, done: int, total: int | None) -> None:
         self._bar.update(self._task, completed=done, total=total)
         now = time.monotonic()
-        began, done_then = self._first = self._first or (now, done)
+        if self._first is None or done < self._done:  # a new job, as in an experiment
+            self._first = (now, done)
+            self._bar.reset(self._task, total=total, completed=done)
+        self._done = done
+        began, done_then = self._first
         if self._bar.disable and now - self._last_line >= _SECONDS_BETWEEN_LINES and done > done_then:
             self._last_line = now
             if total is None:

@@ -1,9 +1,10 @@
 """Scoring a model on dev data, and fitting its confidence and threshold there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from relweave.document import Document
 from relweave.evaluation import as_entities_given, as_raw_text
@@ -23,18 +24,21 @@ class Fit(NamedTuple):
     f1: float
 
 
-def fit_on_dev(model: Model, dev: Sequence[Document]) -> tuple[Fit, Fit]:
-    """The calibration of an uncalibrated model and its F1: with entities given, and from raw text."""
-    extractor = Extractor(model, threshold=_LOWEST_CONFIDENCE)
+def fit_on_dev(model: Model, dev: Sequence[Document], view: Callable[[Document], Document]) -> Fit:
+    """The calibration of an uncalibrated model, and its F1, when it is shown this view of the documents."""
+    pairs = zip(dev, Extractor(model, threshold=_LOWEST_CONFIDENCE).pipe(map(view, dev)), strict=True)
+    judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*pair)]
+    confidence, right = np.array(judged, dtype=np.float64).reshape(-1, 2).T
+    confidence = confidence.clip(1e-4, 1 - 1e-4)
     gold_count = sum(len({(f.head.id, f.tail.id, f.relation) for f in document.relations}) for document in dev)
-    fits = []
-    for view in (as_entities_given, as_raw_text):
-        pairs = zip(dev, extractor.pipe(map(view, dev)), strict=True)
-        judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*pair)]
-        confidence, right = np.array(judged, dtype=np.float64).reshape(-1, 2).T
-        confidence = confidence.clip(1e-4, 1 - 1e-4)
-        fits.append(fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count))
-    return fits[0], fits[1]
+    return fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count)
+
+
+def calibrated(model: Model, dev: Sequence[Document], *, raw_text: bool) -> Model:
+    manifest = replace(model.manifest, entities_given=fit_on_dev(model, dev, as_entities_given).calibration)
+    if raw_text:
+        manifest = replace(manifest, raw_text=fit_on_dev(model, dev, as_raw_text).calibration)
+    return Model(manifest, model.backend, model.tokenizer, model.store)
 
 
 def fit_calibration(logits: Array, right: Array, gold_count: int) -> Fit:

@@ -9,15 +9,15 @@ from relweave.training.corpus import Corpus
 
 
 def model_card(manifest: Manifest, corpus: Corpus, state: RunState, scores: Mapping[str, Scores]) -> str:
-    modes = [
-        ("entities given", scores["entities_given"], manifest.entities_given),
-        ("raw text", scores["raw_text"], manifest.raw_text),
-    ]
+    thresholds = {"entities_given": manifest.entities_given.threshold, "raw_text": manifest.raw_text.threshold}
     rows = [
-        f"| {name} | {calibration.threshold} | {100 * mode.total.facts.precision:.1f} "
+        f"| {name.replace('_', ' ')} | {thresholds[name]} | {100 * mode.total.facts.precision:.1f} "
         f"| {100 * mode.total.facts.recall:.1f} | {100 * mode.total.facts.f1:.1f} |"
-        for name, mode, calibration in modes
+        for name, mode in scores.items()
     ]
+    mentions = "It was not trained to find entities, so they must be given."
+    if "raw_text" in scores:
+        mentions = f"Mention F1 is {100 * scores['raw_text'].mentions.f1:.1f}."
     caveats = []
     if any(document.partial for document in corpus.dev):
         caveats = ["", "The dev labels are incomplete, so precision and confidence are understated."]
@@ -41,7 +41,7 @@ def model_card(manifest: Manifest, corpus: Corpus, state: RunState, scores: Mapp
         "|---|---|---|---|---|",
         *rows,
         "",
-        f"Mention F1 is {100 * scores['raw_text'].mentions.f1:.1f}.",
+        mentions,
         *caveats,
     ]
     return "\n".join(lines) + "\n"

@@ -22,11 +22,11 @@ class Epoch(msgspec.Struct, frozen=True):
     number: int
     loss: float
     f1_entities_given: float
-    f1_raw_text: float
+    f1_raw_text: float | None
 
     @property
     def merit(self) -> float:
-        return self.f1_entities_given + self.f1_raw_text
+        return self.f1_entities_given + (self.f1_raw_text or 0)
 
 
 class RunState(msgspec.Struct):

@@ -77,6 +77,7 @@ def prepare_corpus(
             Relation(relation, names.get(relation, relation), count) for relation, count in counts.most_common()
         ],
         entity_types=sorted({entity.type for d in training for entity in d.entities or [] if entity.type}),
+        finds_entities=settings.finding > 0,
         nested_mentions=shapes["nested"] > _RARE_SHAPE * shapes["all"],
         whole_word_mentions=shapes["part-word"] <= _RARE_SHAPE * shapes["all"],
         features=settings.features,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relweave.document import Document
+from relweave.features.anchors import add_anchors
 from relweave.features.descriptions import description_ids, gather_descriptions
 from relweave.features.entities import EntitySpans, entity_name
 from relweave.features.pairs import link_inputs, relate_inputs, window_sentences
@@ -19,7 +20,6 @@ from relweave.training.settings import Settings
 from relweave.training.variation import Variation
 
 _TYPE_DROPOUT = 0.05
-_BALANCING = 0.25
 _MOST_RELATION_WEIGHT = 2
 
 
@@ -35,8 +35,9 @@ class Draw(NamedTuple):
 @dataclass
 class Example:
     inputs: dict[str, Arrays]
-    """By stage. A window with too few mentions has no later stages."""
+    """By stage, for the stages that the example trains. `encode anchored` is a second pass, for facts alone."""
     targets: Arrays
+    seed: int
 
 
 class Examples:
@@ -50,7 +51,7 @@ class Examples:
         self._relations = {relation.id: index for index, relation in enumerate(corpus.manifest.relations)}
         # A weight on a relation's true and false cases alike gives rare ones more of the network, and biases none.
         counts = np.array([relation.training_count for relation in corpus.manifest.relations], dtype=np.float32)
-        self._relation_weights = np.minimum((counts.mean() / counts) ** _BALANCING, _MOST_RELATION_WEIGHT)
+        self._relation_weights = np.minimum((counts.mean() / counts) ** settings.balancing, _MOST_RELATION_WEIGHT)
 
     def batches(self, epoch: int) -> list[list[Draw]]:
         random = Random(f"{self._settings.seed} {epoch}")
@@ -79,10 +80,12 @@ class Examples:
         (document, origins), tokens, window = self._choose_text(draw, random)
         present = EntitySpans(document.entities or [], tokens).within(window)
 
-        example = Example({"encode": tokens.encoder_inputs(window)}, {})
-        self._add_spans(example, document, tokens, window, list(present.values()))
-        if present:
-            self._add_links(example, document, tokens, window, present)
+        example = Example({}, {}, draw.seed)
+        finding = self._settings.finding
+        if finding == 1 or random.random() < finding:
+            self._add_spans(example, document, tokens, window, list(present.values()))
+            if present:
+                self._add_links(example, document, tokens, window, present)
         if len(present) > 1:
             self._add_entities(example, document, tokens, window, present, random)
             self._add_facts(example, Collage(document, origins), window_sentences(tokens, window), list(present))
@@ -110,6 +113,7 @@ class Examples:
             unlabelled[first:stop] = 1
             if stop - first <= width:
                 spans[first, stop - first - 1] = 1
+        example.inputs["encode"] = tokens.encoder_inputs(window)
         example.targets |= {"spans": spans, "span_weights": (candidates * unlabelled[:, None]).astype(np.float32)}
 
     def _add_links(
@@ -143,7 +147,13 @@ class Examples:
         types = [0 if random.random() < _TYPE_DROPOUT else self._manifest.type_index(e.type) for e in entities]
         ids = description_ids(descriptions.texts, self._tokenizer, self._manifest.features)
         example.inputs["describe"] = {"description_ids": ids}
-        example.inputs["relate"] = relate_inputs(tokens, window, list(present.values()), names, self._store) | {
+        features, spans = self._manifest.features, list(present.values())
+        if features.anchors:
+            # Shuffled, so that an anchor says nothing of an entity's place in the text.
+            anchors = random.sample(range(max(features.anchors, len(spans))), len(spans))
+            tokens, window, spans = add_anchors(tokens, window, spans, anchors, features)
+        example.inputs["encode anchored" if features.anchors else "encode"] = tokens.encoder_inputs(window)
+        example.inputs["relate"] = relate_inputs(tokens, window, spans, names, self._store, features) | {
             "types": np.array(types, dtype=np.int64),
             "knowledge_slots": descriptions.slots,
             "knowledge_weights": descriptions.weights,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from msgspec.structs import replace
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
@@ -16,6 +17,7 @@ from relweave.extraction.extractor import Extractor
 from relweave.extraction.folder import INT8_WEIGHTS
 from relweave.extraction.manifest import Manifest
 from relweave.extraction.model import Model
+from relweave.features.descriptions import description_ids
 from relweave.features.tokens import Arrays, TextTokenizer
 from relweave.knowledge import KnowledgeStore
 from relweave.network.network import Network
@@ -75,8 +77,13 @@ def _trace_inputs(
         calls[stage] = ({name: np.ascontiguousarray(array) for name, array in inputs.items()}, list(outputs))
         return outputs
 
-    Extractor(Model(manifest, record, tokenizer, KnowledgeStore([])))(_PROBE)
-    record("describe", {"description_ids": np.zeros((2, 3), dtype=np.int64)})
+    Extractor(Model(replace(manifest, finds_entities=True), record, tokenizer, KnowledgeStore([])))(_PROBE)
+    record("describe", {"description_ids": description_ids(["a b c", "a"], tokenizer, manifest.features)})
+    # With no entity types there is nothing to choose, so extraction would not reach this stage.
+    if "link" not in calls:
+        pairs = {name: calls["relate"][0][name] for name in ("tokens", "spans")}
+        square = np.zeros((len(pairs["spans"]),) * 2, dtype=np.int64)
+        record("link", pairs | {"likeness": square, "distances": square.copy()})
     return calls
 
 

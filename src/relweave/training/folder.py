@@ -1,7 +1,6 @@
 """Writing a model folder."""
 
 import shutil
-from os import PathLike
 from pathlib import Path
 
 import msgspec
@@ -13,30 +12,20 @@ from relweave.extraction.extractor import Extractor
 from relweave.extraction.folder import MANIFEST, OWN_KNOWLEDGE, RUNTIME_FILES, TOKENIZER, OnnxBackend, checksum
 from relweave.extraction.manifest import Manifest, Relation
 from relweave.extraction.model import Model
-from relweave.features.tokens import TextTokenizer
-from relweave.knowledge import KnowledgeStore
-from relweave.network.network import Network
 from relweave.running.output import replacing
-from relweave.training.calibration import fit_on_dev
+from relweave.training.calibration import calibrated
 from relweave.training.card import model_card
-from relweave.training.checkpoint import RunState
-from relweave.training.corpus import Corpus
 from relweave.training.export import export_network
+from relweave.training.fitting import Fitted
 from relweave.training.starting import ENCODER_CONFIG, FLOAT_WEIGHTS
 
 CARD = "README.md"
-UNUSED_LIST = "not-used.txt"
 
 
-def write_model(
-    folder: Path,
-    network: Network,
-    tokenizer: TextTokenizer,
-    corpus: Corpus,
-    state: RunState,
-    knowledge: str | PathLike[str] | None,
-) -> Manifest:
+def write_model(folder: Path, fitted: Fitted) -> Manifest:
     """Calibration and dev scores are those of the int8 graphs, which are what extraction runs."""
+    network, model, corpus, state, knowledge = fitted
+    tokenizer = model.tokenizer
     (folder / TOKENIZER).write_text(tokenizer.definition, encoding="utf-8")
     (folder / ENCODER_CONFIG).write_text(network.encoder.transformer.config.to_json_string(), encoding="utf-8")
     save_file({name: value.contiguous() for name, value in network.state_dict().items()}, folder / FLOAT_WEIGHTS)
@@ -46,10 +35,13 @@ def write_model(
     if knowledge is not None:
         shutil.copyfile(knowledge, folder / OWN_KNOWLEDGE)
 
-    parts = (OnnxBackend(folder), tokenizer, KnowledgeStore.load(knowledge))
-    given, raw = fit_on_dev(Model(corpus.manifest, *parts), corpus.dev)
-    manifest = replace(corpus.manifest, entities_given=given.calibration, raw_text=raw.calibration)
-    scores = evaluate_model(corpus.dev, Extractor(Model(manifest, *parts)).pipe).scores
+    model = calibrated(
+        Model(corpus.manifest, OnnxBackend(folder), tokenizer, model.store),
+        corpus.dev,
+        raw_text=corpus.manifest.finds_entities,
+    )
+    manifest = model.manifest
+    scores = evaluate_model(corpus.dev, Extractor(model).pipe, raw_text=manifest.finds_entities).scores
     by_relation = scores["entities_given"].by_relation
     manifest = replace(
         manifest,

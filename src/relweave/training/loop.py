@@ -23,7 +23,7 @@ def run_epochs(
     state: RunState,
     *,
     checkpoint: Path,
-    score_on_dev: Callable[[], tuple[float, float]],
+    score_on_dev: Callable[[], tuple[float, float | None]],
     monitor: Monitor,
 ) -> RunState:
     """Train, from the checkpoint if there is one, and leave the network at its best epoch."""
@@ -36,6 +36,7 @@ def run_epochs(
             monitor.say(f"Resuming at step {state.step:,} of {total:,}.")
         saved_at = time.monotonic()
         for number in range(len(state.epochs), settings.epochs):
+            optimiser.start_epoch()
             for batch in examples.batches(number)[state.step - number * steps :]:
                 state.loss_so_far += optimiser.step(batch, state.step)
                 if not math.isfinite(state.loss_so_far):
@@ -51,10 +52,10 @@ def run_epochs(
             if state.best_epoch is epoch:
                 best = {name: value.detach().to("cpu", copy=True) for name, value in network.state_dict().items()}
             save_checkpoint(checkpoint, state, network, best, optimiser.adam)
+            raw = "" if epoch.f1_raw_text is None else f" and {100 * epoch.f1_raw_text:.1f} from raw text"
             monitor.say(
                 f"Epoch {epoch.number} of {settings.epochs}: loss {epoch.loss:.2f}, "
-                f"dev F1 {100 * epoch.f1_entities_given:.1f} with entities given "
-                f"and {100 * epoch.f1_raw_text:.1f} from raw text."
+                f"dev F1 {100 * epoch.f1_entities_given:.1f} with entities given{raw}."
             )
     network.load_state_dict(best)
     return state

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from relweave.network.network import Network
 from relweave.training.backend import to_tensors
+from relweave.training.description_cache import DescriptionCache
 from relweave.training.examples import Example
 
 _WEIGHTS = {"spans": 1.0, "types": 0.5, "links": 0.5, "facts": 1.0, "evidence": 0.25}
@@ -14,22 +15,26 @@ _LOWEST_PROPENSITY = 0.1
 Tensors = dict[str, Tensor]
 
 
-def _forward(network: Network, example: Example, device: torch.device) -> Tensors:
+def _forward(network: Network, example: Example, device: torch.device, cache: DescriptionCache | None) -> Tensors:
     inputs = {stage: to_tensors(arrays, device) for stage, arrays in example.inputs.items()}
-    outputs = network.encode(**inputs["encode"])
-    tokens, attention = outputs.pop("tokens"), outputs.pop("attention")
+    outputs = network.encode(**inputs["encode"]) if "encode" in inputs else {}
     if "link" in inputs:
-        outputs |= network.link(tokens=tokens, **inputs["link"])
+        outputs |= network.link(tokens=outputs["tokens"], **inputs["link"])
     if "relate" in inputs:
-        vectors = network.describe(**inputs["describe"])["vectors"][inputs["relate"].pop("knowledge_slots")]
-        outputs |= network.relate(tokens=tokens, attention=attention, knowledge_vectors=vectors, **inputs["relate"])
-    return {name: logits.float() for name, logits in outputs.items()}
+        encoded = network.encode(**inputs["encode anchored"]) if "encode anchored" in inputs else outputs
+        ids = inputs["describe"]["description_ids"]
+        vectors = network.describe(ids, cache.token_vectors(ids, example.seed) if cache else None)["vectors"]
+        inputs["relate"]["knowledge_vectors"] = vectors[inputs["relate"].pop("knowledge_slots")]
+        outputs |= network.relate(encoded["tokens"], encoded["attention"], **inputs["relate"])
+    return {name: logits.float() for name, logits in outputs.items() if name.endswith("_logits")}
 
 
-def example_loss(network: Network, example: Example, device: torch.device) -> Tensor:
-    logits = _forward(network, example, device)
+def example_loss(network: Network, example: Example, device: torch.device, cache: DescriptionCache | None) -> Tensor:
+    logits = _forward(network, example, device, cache)
     targets = to_tensors(example.targets, device)
-    losses = {"spans": _binary(logits["span_logits"], targets["spans"], targets["span_weights"])}
+    losses = {}
+    if "spans" in targets:
+        losses["spans"] = _binary(logits["span_logits"], targets["spans"], targets["span_weights"])
     if "links" in targets:
         losses["types"] = functional.cross_entropy(
             logits["type_logits"], targets["types"], ignore_index=0, reduction="sum"

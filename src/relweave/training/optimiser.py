@@ -9,6 +9,7 @@ from torch import Tensor
 from relweave.network.dropout import seed_dropout
 from relweave.network.network import Network
 from relweave.running.workers import core_count
+from relweave.training.description_cache import DescriptionCache
 from relweave.training.examples import Draw, Examples
 from relweave.training.losses import example_loss
 from relweave.training.settings import Settings
@@ -30,6 +31,7 @@ class Optimiser:
         self._examples = examples
         self._settings = settings
         self._total_steps = total_steps
+        self._cache: DescriptionCache | None = None
         self._parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
         self._device = self._parameters[0].device
         self._bfloat16 = settings.precision == "bfloat16" or (
@@ -60,6 +62,9 @@ class Optimiser:
         self._pool.shutdown(cancel_futures=True)
         torch.set_num_threads(self._threads_before)
 
+    def start_epoch(self) -> None:
+        self._cache = DescriptionCache(self._network.encoder) if self._settings.cache_descriptions else None
+
     def step(self, batch: list[Draw], number: int) -> float:
         """Learn from one batch, and return its mean loss."""
         self._network.train()
@@ -77,10 +82,15 @@ class Optimiser:
         for group in self.adam.param_groups:
             group["lr"] = group["peak_rate"] * min(rise, 1) * (1 - number / self._total_steps)
         self.adam.step()
+        if self._cache:
+            self._cache.end_step()
         return sum(losses) / len(losses)
 
     def _gradients(self, draw: Draw) -> tuple[float, tuple[Tensor | None, ...]]:
+        example = self._examples.build(draw)
+        if not example.targets:
+            return 0.0, (None,) * len(self._parameters)
         seed_dropout(draw.seed, self._device)
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
-            loss = example_loss(self._network, self._examples.build(draw), self._device)
+            loss = example_loss(self._network, example, self._device, self._cache)
         return loss.item(), torch.autograd.grad(loss, self._parameters, allow_unused=True)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from relweave.errors import UsageError
 from relweave.features.settings import FeatureSettings, Positive
@@ -30,14 +31,56 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     knowledge_dropout: Share = 0.25
     name_swapping: Share = 0.5
     excerpts: Share = 0.25
+    recasing: Share = 0.03
+    balancing: Share = 0.25
+    finding: Share = 1.0
+    cache_descriptions: bool = False
     complete_repeats: Positive = 2
     unlabelled_name_weight: Share = 0.1
     checkpoint_seconds: Rate = 300
     features: FeatureSettings = FeatureSettings()
     network: NetworkSettings = NetworkSettings()
 
+    def __post_init__(self) -> None:
+        if self.cache_descriptions and not self.network.encode_descriptions:
+            raise ValueError("cache_descriptions needs network.encode_descriptions")
 
-PRESETS = {"default": Settings()}
+
+# Table 1 of the MIUK paper, and none of our aids to training.
+_MIUK = Settings(
+    encoder="google-bert/bert-base-uncased",
+    epochs=60,
+    batch_size=16,
+    encoder_learning_rate=1e-5,
+    learning_rate=1e-5,
+    weight_decay=0,
+    knowledge_dropout=0,
+    name_swapping=0,
+    excerpts=0,
+    recasing=0,
+    balancing=0,
+    finding=0.25,
+    features=FeatureSettings(
+        window_tokens=446, description_tokens=64, sentence_distances=False, anchors=48, anchor_tokens=64
+    ),
+    network=NetworkSettings(
+        extensions=False,
+        entity_width=100,
+        pair_width=100,
+        knowledge_width=100,
+        reasoning_layers=0,
+        dropout=0.2,
+        tune_words=True,
+        encode_descriptions=True,
+    ),
+)
+PRESETS = {
+    "default": Settings(),
+    "miuk": _MIUK,
+    "miuk-sentence": replace(
+        _MIUK, epochs=15, network=replace(_MIUK.network, mention_view=False, one_fact_per_pair=True)
+    ),
+}
 
 
 def resolve_settings(preset: str = "default", overrides: Mapping[str, Any] | None = None) -> Settings:

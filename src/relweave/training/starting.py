@@ -1,5 +1,6 @@
 """Where training starts: a pretrained encoder, or a model folder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,13 @@ FLOAT_WEIGHTS = "weights.safetensors"
 
 # Only eager attention returns its weights.
 _LOADING: dict[str, Any] = {"attn_implementation": "eager", "trust_remote_code": False, "dtype": "float32"}
+_SHORTEST_WINDOW = 16
 _BY_RELATION = ("relation_classifier.", "propensity.")
 _BY_TYPE = ("type_classifier.", "type_vectors.", "entity_to_concept.type_descriptions.")
+
+
+Customiser = Callable[[Network], None]
+"""Changes a new network in place, for instance by replacing a part."""
 
 
 @dataclass
@@ -38,16 +44,26 @@ class Start:
     transformer: Any
     earlier: tuple[Manifest, dict[str, Tensor]] | None = None
 
-    def build_network(self, manifest: Manifest) -> Network:
+    def build_network(self, manifest: Manifest, customise: Customiser | None = None) -> Network:
         sizes = Sizes(
             relations=len(manifest.relations),
             types=len(manifest.entity_types) + 1,
             shapes=SHAPE_COUNT,
+            anchors=manifest.features.anchors,
             distances=DISTANCE_COUNT,
             likenesses=len(Likeness),
             mention_tokens=manifest.features.mention_tokens,
         )
         network = Network(self.transformer, self.settings.network, sizes)
+        if (
+            not self.settings.network.extensions
+            and network.description_pooler.project.in_features != network.encoder.width
+        ):
+            raise UsageError(
+                "this encoder's word vectors are narrower than its layers: set network.encode_descriptions"
+            )
+        if customise:
+            customise(network)
         if self.earlier:
             _inherit(network, manifest, *self.earlier)
         return network
@@ -61,6 +77,9 @@ def start_from_encoder(settings: Settings) -> Start:
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the encoder {settings.encoder!r}: {error}") from None
     longest = min(transformer.config.max_position_embeddings, tokenizer.model_max_length) - 2
+    longest -= settings.features.anchor_tokens
+    if longest < _SHORTEST_WINDOW:
+        raise UsageError("the encoder has too few positions for a window and `features.anchor_tokens`")
     features = replace(settings.features, window_tokens=min(settings.features.window_tokens, longest))
     return Start(replace(settings, features=features), TextTokenizer(tokenizer.backend_tokenizer.to_str()), transformer)
 
@@ -92,6 +111,8 @@ def _inherit(network: Network, manifest: Manifest, earlier: Manifest, weights: d
     relations = [[relation.id for relation in one.relations] for one in (manifest, earlier)]
     types = [[None, *one.entity_types] for one in (manifest, earlier)]
     for name, target in network.state_dict().items():
+        if name not in weights:
+            raise ModelError(f"the starting model has no weights for {name}: give the `customise` it was trained with")
         if name.startswith(_BY_RELATION + _BY_TYPE):
             now, before = relations if name.startswith(_BY_RELATION) else types
             rows = {label: row for row, label in enumerate(before)}

@@ -10,8 +10,7 @@ from relweave.training.collage import Collage, Piece, join_pieces
 from relweave.training.name_swapping import NameSwapper
 from relweave.training.settings import Settings
 
-_RECASING = 0.03
-_HEADINGS = 0.05
+_HEADINGS_PER_EXCERPT = 0.2
 _EXCERPT_SENTENCES = (1, 1, 2, 3)
 _EXCERPT_NEIGHBOURS = (0, 0, 0, 1, 2, 3, 5)
 _FROM_THE_TOP = 0.35
@@ -40,10 +39,10 @@ class Variation:
         document = self._renamed(document, random)
         own = _excerpt(document, random) if excerpt else Piece(document, (0, len(document.text)))
         names = [(m.start, m.end) for entity in document.entities or [] for m in entity.mentions]
-        if not excerpt and names and random.random() < _HEADINGS:
+        if not excerpt and names and random.random() < _HEADINGS_PER_EXCERPT * self._settings.excerpts:
             pieces.append(Piece(document, min(names)))
         collage = join_pieces([*pieces, own])
-        if random.random() < _RECASING:
+        if random.random() < self._settings.recasing:
             text = random.choice((str.lower, str.lower, str.upper))(collage.document.text)
             if len(text) == len(collage.document.text):
                 return collage._replace(document=replace(collage.document, text=text))
