@@ -133,6 +133,14 @@ def test_missing_damaged_and_empty_inputs_are_named(tmp_path):
     assert "the folder has no files" in errors[3]
 
 
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_corrupt_compressed_data_is_named(tmp_path, suffix):
+    path = tmp_path / f"a.jsonl.{suffix}"
+    write_documents([Document(text="some text")], path)
+    path.write_bytes(path.read_bytes()[:10] + b"\xff" * 80)
+    assert f"a.jsonl.{suffix}: cannot be read" in read(path)[1][0]
+
+
 def test_format_overrides_the_suffix(tmp_path):
     path = saved(tmp_path, "a.log", LINES)
     assert read(path, format="text") == ([LINES], [])

@@ -47,8 +47,9 @@ def read_ace(pieces: Iterator[str], name: str) -> Iterator[Record | InputError]:
     source_file = Path(name.removesuffix(SUFFIX) + ".sgm")
     if not source_file.is_file():
         raise InputError(f"its text, {source_file.name}, is not beside it", name)
+    annotations = "".join(pieces)
     try:
-        root = ElementTree.fromstring("".join(pieces))  # noqa: S314 (expat fetches nothing, and limits expansion)
+        root = ElementTree.fromstring(annotations)  # noqa: S314 (expat fetches nothing, and limits expansion)
         raw = _TAG.sub("", source_file.read_bytes().decode())
         text, mentions = _read_mentions(root, raw)
         facts = _read_facts(root, mentions)

@@ -1,15 +1,12 @@
 """Finding and opening files, plain or compressed."""
 
 import io
-import lzma
 import os
 import re
 import sys
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from xopen import xopen
@@ -55,22 +52,25 @@ def plain_suffix(path: Path) -> str:
     return Path(_COMPRESSED.sub("", path.name.lower())).suffix
 
 
-@contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[Iterator[str]]:
+def open_text(path: Path, encoding: str) -> AbstractContextManager[Iterator[str]]:
     """Give a file's lines, very long ones in pieces. A failure to read it is an `InputError`."""
     try:
         "".encode(encoding)
     except LookupError as error:
         raise UsageError(str(error)) from None
+    return closing(_pieces(path, encoding))
+
+
+def _pieces(path: Path, encoding: str) -> Generator[str]:
     try:
         with (
             os.fdopen(sys.stdin.fileno(), "rb", closefd=False) if path == STANDARD_INPUT else path.open("rb") as binary,
             xopen(binary, "rb", threads=0) as unpacked,
             io.TextIOWrapper(unpacked, encoding, errors="surrogateescape", newline="") as file,
         ):
-            first = file.readline(_PIECE_CHARACTERS).removeprefix("\ufeff")
-            yield chain([first], iter(partial(file.readline, _PIECE_CHARACTERS), ""))
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+            yield file.readline(_PIECE_CHARACTERS).removeprefix("\ufeff")
+            yield from iter(partial(file.readline, _PIECE_CHARACTERS), "")
+    except Exception as error:  # each decompressor has errors of its own
         raise _unreadable(error, display_name(path)) from None
 
 

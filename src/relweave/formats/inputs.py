@@ -98,11 +98,11 @@ def _read_file(path: Path, chosen: Format | None, encoding: str) -> Iterator[Rec
 
 def _parse(pieces: Iterator[str], path: Path, chosen: Format | None) -> Iterator[Record | InputError]:
     name, suffix = display_name(path), plain_suffix(path)
+    opening, pieces = peek(pieces)
     chosen = chosen or (Format.ACE if name.endswith(ace.SUFFIX) else None)
     if suffix and not chosen and suffix not in _SUFFIXES:
         cause = f"cannot read {suffix} files. The suffixes are {', '.join(_SUFFIXES)}; --format overrides them"
         raise InputError(cause, name)
-    opening, pieces = peek(pieces)
     return _READERS[chosen or _format_of(opening, _SUFFIXES.get(suffix))](pieces, name)
 
 

@@ -20,6 +20,7 @@ Row = tuple[int, list[str]]
 
 class Table(NamedTuple):
     header: list[str] | None
+    delimiter: str
     rows: Iterator[Row]
 
 
@@ -37,12 +38,14 @@ def read_table(
                 for above, title in enumerate(islice(lines, number), start=1):
                     if above < number and sum(map(bool, _split(title, delimiter))) > 2:
                         on_error(InputError("this row lies above the header", f"{name}:{above}"))
-                return Table(cells, _checked(_quoted_rows(lines, delimiter, number, name, on_error), name, on_error))
+                return Table(
+                    cells, delimiter, _checked(_quoted_rows(lines, delimiter, number, name, on_error), name, on_error)
+                )
     text = "".join(sample).encode(errors="replace").decode()
     dialect = clevercsv.Detector().detect(text, delimiters=_DELIMITERS) if text.strip() else None
     delimiter = (dialect and dialect.delimiter) or "\t"
     rows = ((number, _split(line, delimiter)) for number, line in enumerate(lines, start=1))
-    return Table(None, _checked(rows, name, on_error))
+    return Table(None, delimiter, _checked(rows, name, on_error))
 
 
 def _split(line: str, delimiter: str) -> list[str]:

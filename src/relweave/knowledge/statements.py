@@ -1,10 +1,11 @@
 """What sources say, kept on disk until it is merged."""
 
+import unicodedata
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from relweave.text.names import name_key
+from relweave.text.names import name_key, tidy_name
 
 COLUMNS = {
     "links": "key TEXT, name TEXT, concept_key TEXT, concept_name TEXT, count DOUBLE",
@@ -17,7 +18,7 @@ COLUMNS = {
 
 def _fields(name: str) -> str:
     """A name's key and its spelling. Neither holds a tab or a line end."""
-    return f"{name_key(name)}\t{' '.join(name.replace('_', ' ').split())}"
+    return f"{name_key(name)}\t{tidy_name(unicodedata.normalize('NFC', name).replace('_', ' '))}"
 
 
 class Statements(ExitStack):
@@ -44,7 +45,7 @@ class Statements(ExitStack):
 
     def describe(self, name: str, description: str, fame: int = 0) -> None:
         """Within a source, the most famous bearer of a name describes it, and then the first."""
-        if text := " ".join(description.split()):
+        if text := tidy_name(description):
             line = self.counts["descriptions"]
             self._write("descriptions", f"{_fields(name)}\t{text}\t{self.source}\t{fame}\t{line}\n")
 

@@ -23,11 +23,13 @@ _HEADINGS = {
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _SEVERAL = re.compile(r"\s*[|;]\s*")
 _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(\d{1,2}|\d{4,})")
+_THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_PLAINLY = "write thousands without a mark, and decimals with other than three digits"
 _TRIAL_ROWS = 100
 
 
 def read(lines: Iterator[str], context: Context) -> None:
-    header, rows = read_table(lines, context.name, _is_header, context.on_error)
+    header, delimiter, rows = read_table(lines, context.name, _is_header, context.on_error)
     columns = header or context.columns or PROBASE_COLUMNS
     places = _places(columns, context, from_header=header is not None)
     trial = list(islice(rows, _TRIAL_ROWS))
@@ -39,6 +41,8 @@ def read(lines: Iterator[str], context: Context) -> None:
         try:
             if len(cells) != len(columns):
                 cells = _padded(cells, len(columns), may_be_short=header is not None)
+            if delimiter == ";" and "count" in places and _THOUSANDS_POINT.fullmatch(count := cells[places["count"]]):
+                raise ValueError(f"among semicolons, the point in {count!r} may mark thousands or decimals: {_PLAINLY}")
             if cells != header:  # joined files repeat it
                 add(cells, places, context.statements)
         except ValueError as error:
@@ -117,7 +121,7 @@ def _count(cell: str) -> float:
         count = float(cell)
     except ValueError:
         if not _DECIMAL_COMMA.fullmatch(cell):
-            hint = ": write it without separators, and with a decimal point" if "," in cell else ""
+            hint = f": {_PLAINLY}" if "," in cell else ""
             raise ValueError(f"the count {cell!r} is not a plain number{hint}") from None
         count = float(cell.replace(",", "."))
     if not 0 <= count < math.inf:
