@@ -11,6 +11,13 @@ def test_a_literal_special_token_is_text(tokenize):
     assert tokenize("a [SEP] b [CLS]").ids.tolist() == tokenize("a [ sep ] b [ cls ]").ids.tolist()
 
 
+def test_a_very_long_text_has_the_tokens_of_its_parts(tokenize):
+    sentence = "Solheim  founded Nordvind.\n"
+    one, many = tokenize(sentence), tokenize(sentence * 9000)
+    assert many.ids.tolist() == one.ids.tolist() * 9000
+    assert many.starts.tolist() == [start + len(sentence) * n for n in range(9000) for start in one.starts.tolist()]
+
+
 def test_a_span_inside_a_token_takes_the_token(tokenize):
     assert tokenize("the house stood").covering([(5, 7), (4, 9), (0, 11)]).tolist() == [[1, 2], [1, 2], [0, 3]]
 

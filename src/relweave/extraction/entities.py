@@ -16,6 +16,7 @@ from relweave.features.tokens import Array, Tokens
 from relweave.text.names import different_people, fullest_name, name_key, parse_name, personal_words
 
 MAX_MENTIONS_PER_WINDOW = 1000
+_TYPED_AT_ONCE = 128
 _PERSON_TYPES = ("per", "person")
 
 
@@ -47,8 +48,11 @@ class GivenEntities:
         owners = [index for index, spans in present.items() if not self._known_types[index] for _ in spans]
         if owners and self._votes.size:
             spans = np.concatenate([present[index] for index in dict.fromkeys(owners)])
-            type_logits = self._model.link(encoded, spans, [self._names[index] for index in owners])["type_logits"]
-            np.add.at(self._votes, owners, type_logits[:, 1:])
+            # The stage also links every two mentions, so its memory grows with the square of their number.
+            for start in range(0, len(owners), _TYPED_AT_ONCE):
+                some = slice(start, start + _TYPED_AT_ONCE)
+                outputs = self._model.link(encoded, spans[some], [self._names[index] for index in owners[some]])
+                np.add.at(self._votes, owners[some], outputs["type_logits"][:, 1:])
         return {i: Participant(spans, self._names[i], self._type_index(i)) for i, spans in present.items()}
 
     def entities(self) -> list[Entity]:

@@ -1,5 +1,6 @@
 """A document's tokens, and the windows in which they are read."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ Arrays = dict[str, Array]
 _CASES = 5
 SHAPE_COUNT = 2 * _CASES
 """A token's shape is its letter case, which an uncased encoder cannot see, and whether it starts a sentence."""
+# The tokenizer holds 170 bytes for each character, so a long text goes through it in parts, cut between words.
+_PART = re.compile(r".{1,100000}\S{0,100000}", re.DOTALL)
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -110,29 +113,36 @@ class TextTokenizer:
     def __call__(self, document: Document) -> Tokens:
         """Tokenize a document that has its sentences."""
         text = document.text.translate(_PLAIN_QUOTES)
-        # The batch call releases the GIL.
-        [encoding] = self._tokenizer.encode_batch([text], add_special_tokens=False)
-        offsets = encoding.offsets
-        pieces = [text[start:end] for start, end in offsets]
-        if not unicodedata.is_normalized("NFC", text):
-            offsets = _with_accents(text, offsets)
-            pieces = [unicodedata.normalize("NFC", piece) for piece in pieces]
-        starts, ends = np.array(offsets, dtype=np.int64).reshape(-1, 2).T
+        parts = [self._encode(part[0], part.start()) for part in _PART.finditer(text)] or [self._encode("", 0)]
+        ids, starts, ends, cases, starts_word = map(np.concatenate, zip(*parts, strict=True))
         sentences = document.sentences or []
         sentence_of = np.searchsorted([start for start, _ in sentences[1:]], ends).astype(np.int64)
         line_starts = [start for start, _ in document.paragraphs or []]
         line_starts += [start for start, _ in sentences if LIST_MARKER.match(text, start)]
-        cases = np.array([_letter_case(piece) for piece in pieces], dtype=np.int64)
         return Tokens(
-            ids=np.array(encoding.ids, dtype=np.int64),
+            ids=ids,
             shapes=cases + _CASES * (np.diff(sentence_of, prepend=-1) > 0),
             starts=starts,
             ends=ends,
-            word_edges=np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1, append=-2) != 0,
+            word_edges=np.append(starts_word, True),
             sentences=sentence_of,
             lines=np.searchsorted(sorted(line_starts), ends),
             markers=self.markers,
         )
+
+    def _encode(self, text: str, offset: int) -> tuple[Array, ...]:
+        """Each token's id, start, end, letter case, and whether it starts a word."""
+        # The batch call releases the GIL.
+        [encoding] = self._tokenizer.encode_batch([text], add_special_tokens=False)
+        spans = encoding.offsets
+        pieces = [text[start:end] for start, end in spans]
+        if not unicodedata.is_normalized("NFC", text):
+            spans = _with_accents(text, spans)
+            pieces = [unicodedata.normalize("NFC", piece) for piece in pieces]
+        starts, ends = np.array(spans, dtype=np.int64).reshape(-1, 2).T + offset
+        cases = np.array([_letter_case(piece) for piece in pieces], dtype=np.int64)
+        starts_word = np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1) != 0
+        return np.array(encoding.ids, dtype=np.int64), starts, ends, cases, starts_word
 
 
 def _with_accents(text: str, offsets: list[Span]) -> list[Span]:
