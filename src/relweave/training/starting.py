@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import transformers
 from msgspec.structs import replace
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
@@ -98,10 +99,17 @@ def start_from_model(folder: Path, settings: Settings) -> Start:
     for name, value in fixed.items():
         if getattr(settings, name) not in (value, getattr(defaults, name)):
             raise UsageError(f"the starting model fixes the `{name}` settings, so they cannot be changed")
-    config = transformers.AutoConfig.for_model(**msgspec.json.decode((folder / ENCODER_CONFIG).read_bytes()))
+    # Private keys can name attention kernels for Transformers to download and run.
+    shape = msgspec.json.decode((folder / ENCODER_CONFIG).read_bytes())
+    config = transformers.AutoConfig.for_model(**{key: value for key, value in shape.items() if key[0] != "_"})
     transformer = transformers.AutoModel.from_config(config, **_LOADING)  # type: ignore[no-untyped-call]
-    has_floats = (folder / FLOAT_WEIGHTS).exists()
-    weights = load_file(folder / FLOAT_WEIGHTS) if has_floats else dequantise(load_file(folder / INT8_WEIGHTS))
+    try:
+        has_floats = (folder / FLOAT_WEIGHTS).exists()
+        weights = load_file(folder / FLOAT_WEIGHTS) if has_floats else dequantise(load_file(folder / INT8_WEIGHTS))
+    except SafetensorError as error:
+        raise ModelError(
+            f"{folder / FLOAT_WEIGHTS} is damaged ({error}): delete it to start from the int8 weights"
+        ) from None
     tokenizer = TextTokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
     return Start(replace(settings, **fixed), tokenizer, transformer, (manifest, weights))
 
