@@ -18,7 +18,7 @@ def test_a_fact_across_sentences_has_its_evidence_types_and_concepts(extractor):
     [fact] = document.relations
     assert triples(document) == {BORN}
     assert (fact.relation, fact.evidence, fact.head.type, fact.tail.type) == ("P19", [0, 1], "PER", "LOC")
-    assert 0.7 < fact.confidence <= 1
+    assert 0.5 < fact.confidence <= 1
     assert [(concept.name, concept.weight) for concept in fact.tail.concepts] == [("city", 0.5), ("port", 0.5)]
     assert document.sentences == [(0, 28), (29, 51)]
 

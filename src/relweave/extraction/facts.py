@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from relweave.extraction.manifest import Relation
 from relweave.extraction.model import Encoded, Model, Participant
 from relweave.features.pairs import window_sentences
 from relweave.features.tokens import Array
@@ -28,21 +29,36 @@ def find_facts(
     sentences = window_sentences(encoded.tokens, encoded.window)
     places = {sentence: place for place, sentence in enumerate(sentences)}
     mentioned_in = {
-        index: [places[sentence] for sentence in encoded.tokens.sentences[entity.spans[:, 0]].tolist()]
+        index: sorted({places[sentence] for sentence in encoded.tokens.sentences[entity.spans[:, 0]].tolist()})
         for index, entity in present.items()
     }
+    found = []
     for group in _groups(list(present)):
         outputs = model.relate(encoded, [present[index] for index in group])
-        logits = outputs["relation_logits"]
+        logits, evidence_logits = outputs["relation_logits"], outputs["evidence_logits"]
         for position in np.flatnonzero(logits > lowest_logits).tolist():
             pair, relation = divmod(position, logits.shape[2])
             row, column = divmod(pair, len(group))
             if row != column:
                 head, tail = group[row], group[column]
-                chosen = _evidence(
-                    outputs["evidence_logits"][row, column].tolist(), mentioned_in[head], mentioned_in[tail]
-                )
-                yield Candidate(head, tail, relation, logits.item(position), [sentences[place] for place in chosen])
+                chosen = _evidence(evidence_logits[row, column].tolist(), mentioned_in[head], mentioned_in[tail])
+                found.append(Candidate(head, tail, relation, logits.item(position), [sentences[i] for i in chosen]))
+    return _without_crossed_wires(found, mentioned_in, model.manifest.relations)
+
+
+def _without_crossed_wires(
+    found: list[Candidate], mentioned_in: dict[int, list[int]], relations: Sequence[Relation]
+) -> Iterator[Candidate]:
+    """In "A was born in 1950. B was born in 1961.", A's own date and that date's own person rule out (A, 1961)."""
+    paired_heads, paired_tails = set(), set()
+    for fact in sorted(found, key=lambda fact: -fact.logit):
+        head, tail = (fact.head, fact.relation), (fact.tail, fact.relation)
+        if not set(mentioned_in[fact.head]).isdisjoint(mentioned_in[fact.tail]):
+            paired_heads.add(head)
+            paired_tails.add(tail)
+        elif relations[fact.relation].single_valued and head in paired_heads and tail in paired_tails:
+            continue
+        yield fact
 
 
 def _groups(entities: list[int]) -> list[list[int]]:

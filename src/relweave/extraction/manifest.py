@@ -20,6 +20,8 @@ class Relation(Struct, frozen=True):
     id: str
     label: str
     training_count: int
+    single_valued: bool = False
+    """Whether a head nearly always has one tail in the training data."""
     dev_count: int = 0
     precision: float | None = None
     """On dev data with entities given. None if the model predicted no such fact."""

@@ -19,6 +19,7 @@ from relweave.training.settings import Settings
 
 _DEV_SHARE = 0.1
 _MOST_DEV_DOCUMENTS = 200
+_NEARLY_ALL = 0.9
 _RARE_SHAPE = 0.02
 """Nested or part-word mentions below this share are taken for slips, and the model does not produce them."""
 
@@ -72,9 +73,11 @@ def prepare_corpus(
     if not any(document.relations for document in held_out):
         raise InputError("the dev documents have no facts, so the model cannot be chosen or calibrated")
     names = {**labels, **{f.relation: f.label for document in training for f in document.relations if f.label}}
+    single_valued = _single_valued(training) if settings.network.extensions else set()
     manifest = Manifest(
         relations=[
-            Relation(relation, names.get(relation, relation), count) for relation, count in counts.most_common()
+            Relation(relation, names.get(relation, relation), count, relation in single_valued)
+            for relation, count in counts.most_common()
         ],
         entity_types=sorted({entity.type for d in training for entity in d.entities or [] if entity.type}),
         finds_entities=settings.finding > 0,
@@ -89,6 +92,14 @@ def prepare_corpus(
         training = [apply_rules(document, rules) if document.partial and rules else document for document in training]
         added = max(sum(len(document.relations) for document in training) - counts.total(), 0)
     return Corpus(training, window_counts, held_out, manifest, added, dict(unusable))
+
+
+def _single_valued(documents: Sequence[Document]) -> set[str]:
+    tails_per_head = defaultdict(list)
+    for document in documents:
+        for (relation, _), count in Counter((fact.relation, fact.head.id) for fact in document.relations).items():
+            tails_per_head[relation].append(count)
+    return {relation for relation, counts in tails_per_head.items() if counts.count(1) >= _NEARLY_ALL * len(counts)}
 
 
 def _where(document: Document) -> str:
