@@ -40,29 +40,30 @@ def main(data: Path) -> None:
     """DATA is the folder that benchmarks/accuracy.py takes."""
     corpus = [document.text for document in read_documents(*(data / name for name in FILES))]
     texts = corpus[:500]
-    per_document = baseline_seconds(texts) / len(texts)
+    per_character = baseline_seconds(texts) / sum(map(len, texts))
 
-    def row(name: str, articles: int, seconds: float, megabytes: float | None = None) -> None:
+    def row(name: str, documents: list[str], seconds: float, megabytes: float | None = None) -> None:
         memory = "" if megabytes is None else f"{megabytes:.0f} MB"
-        ratio = per_document * articles / seconds
-        print(f"| {name} | {seconds:.2f} s | {articles / seconds:.1f} | {ratio:.1f}x | {memory} |", flush=True)
+        ratio = per_character * sum(map(len, documents)) / seconds
+        print(f"| {name} | {seconds:.2f} s | {ratio:.1f}x | {memory} |", flush=True)
 
-    print("| run | time | articles/s | against BERT-base | peak memory |\n|---|---|---|---|---|")
-    row("bare BERT-base pass, 500 documents", 500, per_document * 500)
+    print("| run | time | against BERT-base | peak memory |\n|---|---|---|---|")
+    row("bare BERT-base pass, 500 documents", texts, per_character * sum(map(len, texts)))
     with TemporaryDirectory() as folder:
-        for name, articles, repeats, documents in (
-            ("command, 500 documents", 500, 3, texts),
-            ("command, 5,000 documents", 5000, 1, list(islice(cycle(corpus), 5000))),
-            ("command, one paragraph", 1, 5, texts[:1]),
-            ("command, one document of 60 articles", 60, 3, ["\n\n".join(corpus[:60])]),
-            ("command, one document of 600 articles", 600, 1, ["\n\n".join(corpus[:600])]),
+        for name, repeats, documents in (
+            ("command, 500 documents", 3, texts),
+            ("command, 5,000 documents", 1, list(islice(cycle(corpus), 5000))),
+            ("command, the 500 longest of those", 1, sorted(corpus, key=len)[-500:]),
+            ("command, one paragraph", 5, texts[:1]),
+            ("command, one document of 60 articles", 3, ["\n\n".join(corpus[:60])]),
+            ("command, one document of 600 articles", 1, ["\n\n".join(corpus[:600])]),
         ):
             path = Path(folder) / "input.jsonl"
             write_documents((Document(text=text) for text in documents), path)
-            row(name, articles, *measure("extract", path, "-o", Path(folder) / "output.jsonl", repeats=repeats))
-    row("Python `pipe`, 500 documents, with loading", 500, timed(lambda: list(Extractor.load().pipe(texts))))
+            row(name, documents, *measure("extract", path, "-o", Path(folder) / "output.jsonl", repeats=repeats))
+    row("Python `pipe`, 500 documents, with loading", texts, timed(lambda: list(Extractor.load().pipe(texts))))
     extractor = Extractor.load()
-    row("Python, 500 single calls (one core)", 500, timed(lambda: [extractor(text) for text in texts]))
+    row("Python, 500 single calls (one core)", texts, timed(lambda: [extractor(text) for text in texts]))
 
 
 if __name__ == "__main__":

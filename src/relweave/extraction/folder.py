@@ -93,7 +93,9 @@ def _open_graph(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # A core a document is quicker than sharing each document among the cores.
     options.intra_op_num_threads = 1
+    # No two documents have one shape, so planning and pooling memory only hold on to it.
     options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     # This fused operator takes several times as long as its parts.
     slow = ["SkipLayerNormFusion"]
