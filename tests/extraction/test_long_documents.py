@@ -20,7 +20,8 @@ def test_facts_are_found_in_every_window_at_their_true_offsets(extractor):
     found = {(head, tail) for head, label, tail in triples(document) if label == "date of birth"}
     for start in range(0, len(born), 20):
         assert len(found & set(born[start : start + 20])) >= 15
-    assert len(found - set(born)) <= 12
+    # Each person has two neighbours whose year could be taken for theirs.
+    assert len(found - set(born)) <= 0.1 * 2 * len(born)
     spans = sorted((mention.start, mention.end) for one in document.entities for mention in one.mentions)
     assert all(before[1] <= after[0] for before, after in pairwise(spans))
 

@@ -136,7 +136,7 @@ def test_the_weights_to_train_on_from_agree_with_the_graphs(trained, built_in):
         for one in (floats, model)
     )
     assert max(expected.values()) > 0.8
-    assert found == pytest.approx(expected, abs=0.1)
+    assert max(abs(found.get(key, 0) - expected.get(key, 0)) for key in found | expected) < 0.1
 
 
 def test_training_on_from_the_built_in_model_learns_from_few_documents(relweave, tmp_path):

@@ -40,7 +40,7 @@ class ConsoleMonitor:
             console=self._console,
             transient=True,
             redirect_stdout=False,
-            disable=not self._console.is_terminal,
+            disable=not self._console.is_interactive,
         )
         self._task = self._bar.add_task("", total=None)
         self._first: tuple[float, int] | None = None
