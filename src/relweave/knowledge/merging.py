@@ -13,7 +13,8 @@ from relweave.knowledge.statements import COLUMNS
 from relweave.knowledge.store import Tables
 from relweave.running.workers import core_count
 
-_MEMORY_LIMIT = "600MB"
+_LARGE_INPUT_BYTES = 500_000_000
+"""Above this DuckDB gets more memory, since spilling to disk takes some in proportion."""
 _MOST_THREADS = 2  # each needs memory of its own
 _ROWS_AT_ONCE = 20_000
 
@@ -76,7 +77,11 @@ class Summary(NamedTuple):
 @contextmanager
 def merge(folder: Path) -> Iterator[tuple[Tables, Summary]]:
     """Merge the files that `Statements` wrote in the folder."""
-    settings: dict[str, Any] = {"memory_limit": _MEMORY_LIMIT, "threads": min(core_count(), _MOST_THREADS)}
+    is_large = sum((folder / table).stat().st_size for table in COLUMNS) > _LARGE_INPUT_BYTES
+    settings: dict[str, Any] = {
+        "memory_limit": "1500MB" if is_large else "600MB",
+        "threads": min(core_count(), _MOST_THREADS),
+    }
     try:
         with duckdb.connect(folder / "merge.duckdb", config=settings) as database:
             database.execute("SET enable_progress_bar = false")
