@@ -14,7 +14,9 @@ from relweave.knowledge.build import build_store
 from relweave.training import resolve_settings, run_experiment, train
 from relweave.training.backend import TorchBackend
 from relweave.training.corpus import prepare_corpus
+from relweave.training.examples import Examples
 from relweave.training.experiment import split_by_document
+from relweave.training.losses import summed_loss
 from relweave.training.plan import read_plan
 from relweave.training.settings import flatten
 from relweave.training.starting import start_from_encoder
@@ -104,6 +106,25 @@ def test_every_variant_of_tables_4_and_5_changes_what_the_network_computes(small
         model = Model(manifest, TorchBackend(network), start.tokenizer, KnowledgeStore.load(tmp_path / "store"))
         results.add(tuple(fact.confidence for fact in Extractor(model, threshold=0)(records[0]).relations))
     assert len(results) == len(variants) == 13
+
+
+@pytest.mark.parametrize("preset", ["miuk", "default"])
+def test_examples_that_share_a_pass_as_on_a_gpu_have_the_loss_that_they_have_alone(small_encoder, preset):
+    start = start_from_encoder(resolve_settings(preset, SMALL | {"encoder": small_encoder, "finding": 0.5}))
+    records = documents(9, 0)
+    for entity, name in zip(
+        records[0].entities + records[3].entities, ["Paris", "dog", "Oslo", "Paris"] * 9, strict=False
+    ):
+        entity.name = name
+    corpus = prepare_corpus(records, documents(1, 1), start.tokenizer, start.settings, {})
+    network = start.build_network(corpus.manifest)
+    source = Examples(corpus, start.tokenizer, KnowledgeStore.load(), start.settings)
+    examples = [one for batch in source.batches(0) for one in map(source.build, batch) if one.targets]
+    with torch.no_grad():
+        together, *alone = (
+            float(summed_loss(network, group, torch.device("cpu"), None)) for group in [examples, *zip(examples)]
+        )
+    assert together == pytest.approx(sum(alone), rel=1e-5)
 
 
 @pytest.mark.parametrize("plan", sorted(PLANS.glob("*.toml")), ids=lambda path: path.stem)

@@ -28,6 +28,7 @@ class LocalBilinear(nn.Module):
     def __init__(self, width: int, distances: int) -> None:
         super().__init__()
         self.distance = nn.Embedding(distances, _DISTANCE_WIDTH)
+        nn.init.normal_(self.distance.weight, std=0.2)
         self.bilinear = AllPairsBilinear(width + _DISTANCE_WIDTH, width)
 
     def forward(self, entities: Tensor, distances: Tensor) -> Tensor:

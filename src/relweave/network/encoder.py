@@ -1,9 +1,11 @@
 """The one encoder pass that every other part reads."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from relweave.network.dropout import Dropout
 from relweave.network.settings import NetworkSettings, Sizes
@@ -41,6 +43,21 @@ class TextEncoder(nn.Module):
 
     def forward(self, token_ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
         """Each token's vector, and the last layer's attention as (heads, tokens, tokens)."""
+        tokens, attention = self._read(token_ids[None], shapes[None], None)
+        return tokens.squeeze(0), attention.squeeze(0)
+
+    def encode_together(self, token_ids: Sequence[Tensor], shapes: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
+        """What each window gives alone, from one padded pass."""
+        if len(token_ids) < 2:
+            return list(map(self, token_ids, shapes))
+        ids = pad_sequence(list(token_ids), batch_first=True, padding_value=-1)
+        outputs = self._read(ids.clamp(min=0), pad_sequence(list(shapes), batch_first=True), ids >= 0)
+        return [
+            (tokens[:length], attention[:, :length, :length])
+            for length, tokens, attention in zip(map(len, token_ids), *outputs, strict=True)
+        ]
+
+    def _read(self, token_ids: Tensor, shapes: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         inputs = self.word_vectors(token_ids) + self.shapes(shapes)
-        output = self.transformer(inputs_embeds=inputs[None], output_attentions=True)
-        return output.last_hidden_state.squeeze(0), output.attentions[-1].squeeze(0)
+        output = self.transformer(inputs_embeds=inputs, attention_mask=mask, output_attentions=True)
+        return output.last_hidden_state, output.attentions[-1]

@@ -70,6 +70,8 @@ class Network(nn.Module):
                 nn.init.normal_(small.weight, std=0.1)
             nn.init.zeros_(self.mention_count.bias)
             nn.init.normal_(self.document_view.weight, std=0.01)
+        else:  # the scale of a pooled description, which a full-rank bilinear layer squares
+            nn.init.normal_(self.entity_to_concept.type_descriptions.weight, std=0.2)
         nn.init.constant_(self.relation_classifier.bias, -2.0 if settings.one_fact_per_pair else -6.0)
         nn.init.zeros_(self.propensity.weight)
 
@@ -92,7 +94,11 @@ class Network(nn.Module):
 
     def encode(self, token_ids: Tensor, shapes: Tensor) -> dict[str, Tensor]:
         tokens, attention = self.encoder(token_ids, shapes)
-        return {"tokens": tokens, "attention": attention, "span_logits": self.mention_finder(tokens)[1:-1]}
+        return {"tokens": tokens, "attention": attention, "span_logits": self.find_mentions(tokens)}
+
+    def find_mentions(self, tokens: Tensor) -> Tensor:
+        logits: Tensor = self.mention_finder(tokens)[1:-1]
+        return logits
 
     def describe(self, description_ids: Tensor, tokens: Tensor | None = None) -> dict[str, Tensor]:
         """`tokens` are the descriptions' token vectors, where training has them cached."""

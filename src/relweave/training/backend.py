@@ -7,7 +7,11 @@ from relweave.network.network import Network
 
 
 def to_tensors(arrays: Arrays, device: torch.device) -> dict[str, torch.Tensor]:
-    return {name: torch.as_tensor(array, device=device) for name, array in arrays.items()}
+    tensors = {name: torch.as_tensor(array) for name, array in arrays.items()}
+    if device.type == "cpu":
+        return tensors
+    # From pinned memory, a copy does not wait for the work that the GPU has queued.
+    return {name: tensor.pin_memory().to(device, non_blocking=True) for name, tensor in tensors.items()}
 
 
 class TorchBackend:

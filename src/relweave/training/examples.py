@@ -1,7 +1,7 @@
 """One window of a labelled document as the network's inputs and targets, varied at random."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class Example:
     """By stage, for the stages that the example trains. `encode anchored` is a second pass, for facts alone."""
     targets: Arrays
     seed: int
+    description_ids: Array = field(init=False)
+    knowledge_slots: Array = field(init=False)
 
 
 class Examples:
@@ -145,8 +147,8 @@ class Examples:
         ]
         descriptions = gather_descriptions(profiles, self._store, self._manifest.features)
         types = [0 if random.random() < _TYPE_DROPOUT else self._manifest.type_index(e.type) for e in entities]
-        ids = description_ids(descriptions.texts, self._tokenizer, self._manifest.features)
-        example.inputs["describe"] = {"description_ids": ids}
+        example.description_ids = description_ids(descriptions.texts, self._tokenizer, self._manifest.features)
+        example.knowledge_slots = descriptions.slots
         features, spans = self._manifest.features, list(present.values())
         if features.anchors:
             # Shuffled, so that an anchor says nothing of an entity's place in the text.
@@ -155,7 +157,6 @@ class Examples:
         example.inputs["encode anchored" if features.anchors else "encode"] = tokens.encoder_inputs(window)
         example.inputs["relate"] = relate_inputs(tokens, window, spans, names, self._store, features) | {
             "types": np.array(types, dtype=np.int64),
-            "knowledge_slots": descriptions.slots,
             "knowledge_weights": descriptions.weights,
         }
 

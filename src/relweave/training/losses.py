@@ -1,9 +1,13 @@
-"""An example's forward pass and loss."""
+"""The forward pass and loss of some examples. They share the encoder's passes, and nothing else."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from relweave.features.descriptions import PADDING
 from relweave.network.network import Network
 from relweave.training.backend import to_tensors
 from relweave.training.description_cache import DescriptionCache
@@ -15,23 +19,52 @@ _LOWEST_PROPENSITY = 0.1
 Tensors = dict[str, Tensor]
 
 
-def _forward(network: Network, example: Example, device: torch.device, cache: DescriptionCache | None) -> Tensors:
-    inputs = {stage: to_tensors(arrays, device) for stage, arrays in example.inputs.items()}
-    outputs = network.encode(**inputs["encode"]) if "encode" in inputs else {}
-    if "link" in inputs:
-        outputs |= network.link(tokens=outputs["tokens"], **inputs["link"])
-    if "relate" in inputs:
-        encoded = network.encode(**inputs["encode anchored"]) if "encode anchored" in inputs else outputs
-        ids = inputs["describe"]["description_ids"]
-        vectors = network.describe(ids, cache.token_vectors(ids, example.seed) if cache else None)["vectors"]
-        inputs["relate"]["knowledge_vectors"] = vectors[inputs["relate"].pop("knowledge_slots")]
-        outputs |= network.relate(encoded["tokens"], encoded["attention"], **inputs["relate"])
-    return {name: logits.float() for name, logits in outputs.items() if name.endswith("_logits")}
+def summed_loss(
+    network: Network, examples: Sequence[Example], device: torch.device, cache: DescriptionCache | None
+) -> Tensor:
+    inputs = [{stage: to_tensors(arrays, device) for stage, arrays in one.inputs.items()} for one in examples]
+    targets = [to_tensors(one.targets, device) for one in examples]
+    vectors = iter(_describe(network, [one for one in examples if "relate" in one.inputs], device, cache))
+    windows = [own[stage] for own in inputs for stage in ("encode", "encode anchored") if stage in own]
+    encoded = network.encoder.encode_together([w["token_ids"] for w in windows], [w["shapes"] for w in windows])
+    for window, (tokens, attention) in zip(windows, encoded, strict=True):
+        window |= {"tokens": tokens, "attention": attention}
+
+    losses = []
+    for own, wanted in zip(inputs, targets, strict=True):
+        outputs = {}
+        if "spans" in wanted:
+            outputs["span_logits"] = network.find_mentions(own["encode"]["tokens"])
+        if "link" in own:
+            outputs |= network.link(tokens=own["encode"]["tokens"], **own["link"])
+        if "relate" in own:
+            window = own.get("encode anchored") or own["encode"]
+            outputs |= network.relate(
+                window["tokens"], window["attention"], knowledge_vectors=next(vectors), **own["relate"]
+            )
+        losses.append(_loss({name: logits.float() for name, logits in outputs.items()}, wanted))
+    return torch.stack(losses).sum()
 
 
-def example_loss(network: Network, example: Example, device: torch.device, cache: DescriptionCache | None) -> Tensor:
-    logits = _forward(network, example, device, cache)
-    targets = to_tensors(example.targets, device)
+def _describe(
+    network: Network, examples: Sequence[Example], device: torch.device, cache: DescriptionCache | None
+) -> Sequence[Tensor]:
+    """Each example's knowledge vectors. A description that several have is encoded once."""
+    if not examples:
+        return []
+    width = max(one.description_ids.shape[1] for one in examples)
+    rows: dict[tuple[int, ...], int] = {}
+    slots = []
+    for one in examples:
+        padding = (PADDING,) * (width - one.description_ids.shape[1])
+        places = [rows.setdefault((*ids, *padding), len(rows)) for ids in one.description_ids.tolist()]
+        slots.append(np.array(places)[one.knowledge_slots])
+    ids, chosen = to_tensors({"ids": np.array(list(rows)), "slots": np.concatenate(slots)}, device).values()
+    vectors = network.describe(ids, cache.token_vectors(ids, examples[0].seed) if cache else None)["vectors"]
+    return vectors[chosen].split([len(own) for own in slots])  # type: ignore[no-any-return, no-untyped-call]
+
+
+def _loss(logits: Tensors, targets: Tensors) -> Tensor:
     losses = {}
     if "spans" in targets:
         losses["spans"] = _binary(logits["span_logits"], targets["spans"], targets["span_weights"])

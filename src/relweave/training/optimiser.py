@@ -1,4 +1,4 @@
-"""One step of training, with a batch's examples spread over the cores."""
+"""One step of training, with a batch's examples spread over the cores, or together on a GPU."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
@@ -11,7 +11,7 @@ from relweave.network.network import Network
 from relweave.running.workers import core_count
 from relweave.training.description_cache import DescriptionCache
 from relweave.training.examples import Draw, Examples
-from relweave.training.losses import example_loss
+from relweave.training.losses import summed_loss
 from relweave.training.settings import Settings
 
 
@@ -71,8 +71,9 @@ class Optimiser:
         self.adam.zero_grad()
         losses = []
         longest_first = sorted(batch, key=self._examples.length, reverse=True)
+        groups = [longest_first] if self._device.type == "cuda" else [[draw] for draw in longest_first]
         # Gradients are added in a fixed order, so that a seed gives one result however the threads are timed.
-        for loss, gradients in self._pool.map(self._gradients, longest_first):
+        for loss, gradients in self._pool.map(self._gradients, groups):
             losses.append(loss)
             for parameter, gradient in zip(self._parameters, gradients, strict=True):
                 if gradient is not None:
@@ -84,13 +85,13 @@ class Optimiser:
         self.adam.step()
         if self._cache:
             self._cache.end_step()
-        return sum(losses) / len(losses)
+        return float(sum(losses)) / len(batch)
 
-    def _gradients(self, draw: Draw) -> tuple[float, tuple[Tensor | None, ...]]:
-        example = self._examples.build(draw)
-        if not example.targets:
+    def _gradients(self, draws: list[Draw]) -> tuple[Tensor | float, tuple[Tensor | None, ...]]:
+        examples = [example for example in map(self._examples.build, draws) if example.targets]
+        if not examples:
             return 0.0, (None,) * len(self._parameters)
-        seed_dropout(draw.seed, self._device)
+        seed_dropout(draws[0].seed, self._device)
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
-            loss = example_loss(self._network, example, self._device, self._cache)
-        return loss.item(), torch.autograd.grad(loss, self._parameters, allow_unused=True)
+            loss = summed_loss(self._network, examples, self._device, self._cache)
+        return loss.detach(), torch.autograd.grad(loss, self._parameters, allow_unused=True)
