@@ -11,8 +11,7 @@ from relweave import Document, read_documents
 from relweave.extraction.folder import BUILTIN_MODEL
 from relweave.running.progress import ConsoleMonitor
 from relweave.training import Settings, train
-from relweave.training.fitting import UNUSED_LIST
-from relweave.training.folder import CARD
+from relweave.training.finishing import CARD, UNUSED_LIST
 from relweave.training.starting import FLOAT_WEIGHTS
 
 SETTINGS = Settings(epochs=14, unlabelled_name_weight=1.0)  # DocRED misses facts, but labels its names in full

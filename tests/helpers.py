@@ -1,9 +1,14 @@
 import json
 from pathlib import Path
 from random import Random
+from xml.sax.saxutils import escape
+
+from relweave.distant import FactTable
+from relweave.formats.facts import Triple
 
 ROOT = Path(__file__).parent.parent
 BIOGRAPHY = " ".join((ROOT / "examples" / "notes.txt").read_text().split())
+COMPANIES = ROOT / "examples" / "companies"
 GRIEG = "Edvard Grieg was a composer. He was born in Bergen."
 
 
@@ -19,7 +24,7 @@ def mention_texts(document):
     return [[document.text[m.start : m.end] for m in entity.mentions] for entity in document.entities]
 
 
-def entity(text, name, **fields):
+def entity(text, name, /, **fields):
     start = text.index(name)
     return {"mentions": [{"start": start, "end": start + len(name)}], **fields}
 
@@ -60,3 +65,39 @@ def mentoring_documents(count, seed):
             relations.append({"head": pair[0], "tail": pair[1], "relation": "MENTORS", "evidence": [0]})
         records.append({"text": text, "entities": entities, "relations": relations})
     return records
+
+
+def wiki_dump(pages):
+    """`pages` maps a title to its wikitext."""
+    body = "".join(
+        f"<page><title>{escape(title)}</title><ns>0</ns><id>{number}</id>\n"
+        f"<revision><id>9</id><text>{escape(text)}</text></revision></page>\n"
+        for number, (title, text) in enumerate(pages.items(), start=1)
+    )
+    return f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">\n{body}</mediawiki>\n'
+
+
+def fact_table(*rows, **options):
+    return FactTable([Triple(*row[:3], (*row, None)[3], "rows", None) for row in rows], **options)
+
+
+def labels(document):
+    return {(fact.head.name, fact.relation, fact.tail.name): fact.evidence for fact in document.relations}
+
+
+def korean_people(count, seed):
+    """Invented biographies whose later sentences omit their subject, and their facts."""
+    random = Random(seed)
+    records, facts = [], []
+    for _ in range(count):
+        name = random.choice("김이박최정강") + random.choice("민서도하지윤태") + random.choice("준현빈훈영석")
+        born, school, other = ("".join(random.sample("가나다라마바사아자차카타파하", 3)) for _ in range(3))
+        later = [
+            random.choice([f"{born}에서 태어났다.", f"고향은 {born}이다."]),
+            random.choice([f"{school}대학교를 졸업하였다.", f"{school}대학교에서 공부하였다."]),
+            f"여름에는 {other}에서 공연하였다.",
+        ]
+        random.shuffle(later)
+        records.append({"text": " ".join([f"{name}은 대한민국의 가수이다.", *later])})
+        facts += [(name, "출생지", born), (name, "학교", f"{school}대학교"), (f"{other}시장", "위치", other)]
+    return records, facts

@@ -5,13 +5,13 @@ import zipfile
 
 import pytest
 
-from helpers import GRIEG, ROOT
+from helpers import COMPANIES, GRIEG, ROOT
 
 # Runs the command from the wheel's files alone, with the extras and the network out of reach.
 PLAIN_INSTALL = """
 import sys
 sys.path.insert(0, sys.argv.pop(1))
-sys.modules.update(dict.fromkeys(["torch", "transformers", "onnx", "safetensors"]))
+sys.modules.update(dict.fromkeys("torch transformers onnx safetensors sklearn scipy gensim matplotlib".split()))
 def no_network(event, _):
     assert event not in ("socket.connect", "socket.getaddrinfo")
 sys.addaudithook(no_network)
@@ -39,8 +39,15 @@ def test_the_wheel_extracts_without_pytorch_or_a_network(installed):
     assert json.loads(installed("extract", "-").stdout)["relations"][0]["label"] == "place of birth"
 
 
-def test_a_missing_extra_gives_the_install_command(installed):
-    done = installed("train", "-", "-o", "model")
+def test_the_wheel_labels_and_runs_a_linear_model_without_any_extra(installed, relweave, tmp_path):
+    labelled = installed("label", COMPANIES / "corpus.jsonl", "--kb", COMPANIES / "facts.csv").stdout
+    relweave("train", "-", "-o", tmp_path, "--preset", "linear", stdin=labelled.encode())
+    assert json.loads(installed("extract", COMPANIES / "new.txt", "--model", tmp_path).stdout)["relations"]
+
+
+@pytest.mark.parametrize(("preset", "extra"), [("default", "train"), ("linear", "linear"), ("paragraph", "paragraph")])
+def test_a_missing_extra_gives_the_install_command(installed, preset, extra):
+    done = installed("train", "-", "-o", "model", "--preset", preset)
     assert done.returncode == 1
-    assert done.stderr.startswith("relweave: this needs the `train` extra")
+    assert done.stderr.startswith(f"relweave: this needs the `{extra}` extra")
     assert "pip install" in done.stderr

@@ -33,6 +33,10 @@ def raise_error(error: InputError) -> None:
     raise error
 
 
+def ignore_error(_: InputError) -> None:
+    """For a second look at inputs whose errors the real reading reports."""
+
+
 class MissingExtraError(RelweaveError, ImportError):
     """An optional part of relweave is not installed."""
 

@@ -5,7 +5,7 @@ import pytest
 
 from helpers import GRIEG
 from relweave import Extractor, ModelError
-from relweave.extraction.folder import BUILTIN_MODEL, INT8_WEIGHTS, MANIFEST, RUNTIME_FILES
+from relweave.extraction.folder import BUILTIN_MODEL, INT8_WEIGHTS, MANIFEST, NETWORK_FILES
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def test_a_folder_of_links_works_as_a_download_cache_leaves_it(tmp_path, extract
     assert Extractor.load(tmp_path / "model")(GRIEG) == extractor(GRIEG)
 
 
-@pytest.mark.parametrize("name", [MANIFEST, *RUNTIME_FILES])
+@pytest.mark.parametrize("name", [MANIFEST, *NETWORK_FILES])
 def test_a_cut_or_missing_file_is_named(folder, name):
     path = folder / name
     path.write_bytes(path.read_bytes()[:-40])

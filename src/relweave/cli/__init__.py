@@ -5,16 +5,18 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli import evaluate, experiment, extract, knowledge, relations, train
+from relweave.cli import evaluate, experiment, extract, knowledge, label, relations, train
 from relweave.cli.common import report
 from relweave.errors import RelweaveError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(extract.extract)
 app.command()(relations.relations)
+app.command()(label.label)
 app.command()(train.train)
 app.command()(experiment.experiment)
 app.command()(evaluate.evaluate)
+app.command()(label.held_out)
 app.add_typer(knowledge.app, name="knowledge")
 
 

@@ -12,7 +12,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from relweave.errors import InputError, UsageError
+from relweave.errors import InputError, UsageError, ignore_error
+from relweave.formats import Format
 from relweave.formats.files import list_files
 
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. Default: the built-in model.")]
@@ -22,6 +23,12 @@ ThresholdOption = Annotated[
     typer.Option(metavar="P", help="The lowest confidence to keep. Default: the model's best on dev data."),
 ]
 EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The inputs' text encoding.")]
+OutputOption = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write JSON Lines here.")]
+RelationsOption = Annotated[
+    list[str] | None, typer.Option(metavar="LIST", help="Select by id or label, and rename: employer,P127=OWNED_BY")
+]
+FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by each file's suffix.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -51,10 +58,6 @@ class Problems:
             raise typer.Exit(1)
 
 
-def ignore_error(_: InputError) -> None:
-    """For a second look at inputs whose errors the real reading reports."""
-
-
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:
     if output is not None and output.is_file():
         for path in list_files(filter(None, inputs), ignore_error):
@@ -62,9 +65,10 @@ def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> No
                 raise UsageError(f"{output} is also an input: name another file to write")
 
 
-def console() -> Console:
+def console(*, stderr: bool = False) -> Console:
     # In a pipe, rows stay on one line.
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 10_000)
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: Sequence[str] = ()) -> Table:

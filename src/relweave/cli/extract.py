@@ -1,6 +1,5 @@
 """`relweave extract`."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,40 +10,37 @@ import typer
 
 from relweave.cli.common import (
     EncodingOption,
+    FormatOption,
     KnowledgeOption,
     ModelOption,
+    OutputOption,
     Problems,
+    RelationsOption,
     ThresholdOption,
-    console,
-    ignore_error,
-    printable,
+    WorkersOption,
     refuse_overwriting,
-    table,
 )
+from relweave.cli.results import deliver
 from relweave.document import Document
+from relweave.errors import ignore_error
 from relweave.extraction.extractor import Extractor
-from relweave.formats import Format, read_documents, write_documents
+from relweave.formats import Format, read_documents
 from relweave.formats.files import STANDARD_INPUT, list_files
 from relweave.formats.inputs import read_records
 from relweave.formats.jsonl import to_line
 from relweave.running.progress import ConsoleMonitor
-from relweave.text.names import tidy_name
 
 
 def extract(
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write JSON Lines here.")
-    ] = None,
+    output: OutputOption = None,
     model: ModelOption = None,
     knowledge: KnowledgeOption = None,
-    relations: Annotated[
-        list[str] | None, typer.Option(metavar="LIST", help="Select by id or label, and rename: employer,P127=OWNED_BY")
-    ] = None,
+    relations: RelationsOption = None,
     threshold: ThresholdOption = None,
-    input_format: Annotated[Format | None, typer.Option("--format", help="Default: by each file's suffix.")] = None,
+    input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
-    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")] = None,
+    workers: WorkersOption = None,
 ) -> None:
     """Find the facts in documents. Writes a table to a terminal, and JSON Lines anywhere else."""
     output = None if output == STANDARD_INPUT else output
@@ -56,16 +52,7 @@ def extract(
     results = extractor.pipe(documents, workers=workers, on_error=problems, live=True)
     with ConsoleMonitor("documents") as monitor:
         results = _with_progress(results, monitor, partial(_count, inputs, input_format, encoding))
-        if output is not None:
-            write_documents(_unless_all_failed(results, problems), output)
-        elif sys.stdout.isatty():
-            for document in results:
-                with monitor.paused():
-                    _show(document)
-        else:
-            for document in results:
-                sys.stdout.buffer.write(to_line(document))
-                sys.stdout.buffer.flush()
+        deliver(map(to_line, results), output, monitor, problems)
     problems.exit_if_any()
 
 
@@ -85,36 +72,3 @@ def _with_progress(
             Thread(target=lambda: total.append(count()), daemon=True).start()
         monitor.advance(done, total[-1])
         yield document
-
-
-def _unless_all_failed(results: Iterable[Document], problems: Problems) -> Iterator[Document]:
-    """A mistyped input must not replace earlier results with an empty file."""
-    empty = True
-    for document in results:
-        empty = False
-        yield document
-    if empty:
-        problems.exit_if_any()
-
-
-def _show(document: Document) -> None:
-    screen = console()
-    screen.print(printable(str(document.title or document.id or document.source)), style="bold")
-    if not document.relations:
-        screen.print("No facts found.\n")
-        return
-    rows = [
-        (
-            str(fact.head.name),
-            str(fact.label),
-            str(fact.tail.name),
-            f"{fact.confidence:.2f}",
-            " ".join(f"[{index}]" for index in fact.evidence),
-        )
-        for fact in document.relations
-    ]
-    screen.print(table(("head", "relation", "tail", "confidence", "evidence"), rows, numeric=["confidence"]), "")
-    for index in sorted({index for fact in document.relations for index in fact.evidence}):
-        sentence = tidy_name(document.text[slice(*(document.sentences or [])[index])])
-        screen.print(f"[{index}] {printable(sentence)}", style="dim")
-    screen.print()

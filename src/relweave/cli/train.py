@@ -7,7 +7,7 @@ import typer
 
 from relweave.cli.common import KnowledgeOption, Problems
 from relweave.errors import UsageError
-from relweave.extraction.folder import BUILTIN_MODEL, read_manifest
+from relweave.extraction.folder import BUILTIN_MODEL, builtin_labels
 from relweave.formats import read_documents
 from relweave.running.progress import ConsoleMonitor
 
@@ -39,7 +39,7 @@ def train(
     seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
 ) -> None:
-    """Train a model on labelled documents. Needs the `train` extra."""
+    """Train a model on labelled documents. Needs the `train` extra, or that of the preset."""
     from relweave import training
 
     settings = training.resolve_settings(preset, parse_overrides(overrides, encoder=encoder, seed=seed))
@@ -52,8 +52,7 @@ def train(
             settings=settings,
             start_from=BUILTIN_MODEL if start_from == "builtin" else start_from,
             knowledge=knowledge,
-            # DocRED's files name Wikidata's properties by id alone.
-            labels={relation.id: relation.label for relation in read_manifest(BUILTIN_MODEL).relations},
+            labels=builtin_labels(),
             resume=resume,
             monitor=monitor,
         )

@@ -9,10 +9,12 @@ import numpy as np
 
 from relweave.document import Concept, Document, Entity, Mention, Span
 from relweave.errors import InputError
+from relweave.extraction.manifest import Manifest
 from relweave.extraction.mentions import find_mentions, group_mentions
 from relweave.extraction.model import Encoded, Model, Participant
 from relweave.features.entities import EntitySpans, entity_name
 from relweave.features.tokens import Array, Tokens
+from relweave.knowledge import KnowledgeStore
 from relweave.text.names import different_people, fullest_name, name_key, parse_name, personal_words
 
 MAX_MENTIONS_PER_WINDOW = 1000
@@ -57,7 +59,7 @@ class GivenEntities:
 
     def entities(self) -> list[Entity]:
         return [
-            _completed(self._model, entity, self._names[index], self._type_index(index))
+            completed(self._model.manifest, self._model.store, entity, self._names[index], self._type_index(index))
             for index, entity in enumerate(self._given)
         ]
 
@@ -109,7 +111,11 @@ class FoundEntities:
         for index, draft in enumerate(self._drafts):
             mentions = [Mention(*self._characters(span)) for span in sorted(draft.spans)]
             entity = Entity(id=index, mentions=mentions)
-            entities.append(_completed(self._model, entity, self._usual_name(draft), _best_type(draft.votes)))
+            entities.append(
+                completed(
+                    self._model.manifest, self._model.store, entity, self._usual_name(draft), _best_type(draft.votes)
+                )
+            )
         return entities
 
     def _usual_name(self, draft: _Draft) -> str:
@@ -190,12 +196,12 @@ def _best_type(votes: Array) -> int:
     return int(votes.argmax()) + 1 if len(votes) else 0
 
 
-def _completed(model: Model, entity: Entity, name: str, type_index: int) -> Entity:
+def completed(manifest: Manifest, store: KnowledgeStore, entity: Entity, name: str, type_index: int) -> Entity:
     """A copy of the entity with the name, type and concepts that it lacks."""
-    entity_type = model.manifest.type_name(type_index)
+    entity_type = manifest.type_name(type_index)
     concepts = entity.concepts
     if concepts is None:
-        profile = model.store.lookup(name, entity_type)
-        best = profile.top_concepts(model.manifest.features.top_concepts) if profile else []
+        profile = store.lookup(name, entity_type)
+        best = profile.top_concepts(manifest.features.top_concepts) if profile else []
         concepts = [Concept(concept.name, round(concept.weight, 4)) for concept in best]
     return msgspec.structs.replace(entity, name=name, type=entity.type or entity_type, concepts=concepts)

@@ -15,9 +15,9 @@ from relweave.extraction.entities import EntityTracker, FoundEntities, GivenEnti
 from relweave.extraction.facts import Candidate, find_facts
 from relweave.extraction.folder import load_model
 from relweave.extraction.manifest import Calibration, Relation
-from relweave.extraction.model import Encoded, Model
+from relweave.extraction.model import AnyModel, Encoded, Model
 from relweave.extraction.selection import RelationChoice, select_relations
-from relweave.features.tokens import Tokens
+from relweave.features.tokens import Array, Tokens
 from relweave.running.workers import core_count, ordered_map
 from relweave.text.segments import segment
 
@@ -33,7 +33,7 @@ class Extractor:
     """Finds entities and the facts between them. One instance can be shared by threads."""
 
     def __init__(
-        self, model: Model, *, relations: RelationChoice | None = None, threshold: float | None = None
+        self, model: AnyModel, *, relations: RelationChoice | None = None, threshold: float | None = None
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise UsageError(f"the threshold must be between 0 and 1, not {threshold}")
@@ -103,29 +103,40 @@ class Extractor:
     def _extract(self, given: Input, workers: int | None) -> Document:
         document = segment(_as_document(given))
         manifest = self._model.manifest
-        tokens = self._model.tokenizer(document)
-        tracker: EntityTracker
-        if document.entities is None:
-            tracker, calibration = FoundEntities(self._model, document, tokens), manifest.raw_text
-        else:
-            tracker, calibration = GivenEntities(self._model, document, tokens), manifest.entities_given
+        calibration = manifest.raw_text if document.entities is None else manifest.entities_given
         threshold = calibration.threshold if self._threshold is None else self._threshold
         lowest_logits = np.full(len(manifest.relations), np.inf, dtype=np.float32)
         lowest_logits[list(self._selected)] = calibration.lowest_logit(threshold)
 
+        if isinstance(self._model, Model):
+            entities, candidates = self._read_windows(self._model, document, lowest_logits, workers)
+        else:
+            entities, candidates = self._model.read(document, lowest_logits)
         best: dict[tuple[int, int, str], Candidate] = {}
-        for encoded in self._encode(tokens, workers):
-            for found in find_facts(self._model, encoded, tracker.read(encoded), lowest_logits):
-                key = (found.head, found.tail, self._selected[found.relation].id)
-                if key not in best or found.logit > best[key].logit:
-                    best[key] = found if document.sentences else found._replace(evidence=[])
-        entities = tracker.entities()
+        for found in candidates:
+            key = (found.head, found.tail, self._selected[found.relation].id)
+            if key not in best or found.logit > best[key].logit:
+                best[key] = found if document.sentences else found._replace(evidence=[])
         facts = self._facts(best.values(), entities, calibration, threshold)
         return msgspec.structs.replace(document, entities=entities, relations=facts)
 
-    def _encode(self, tokens: Tokens, workers: int | None) -> Iterator[Encoded]:
-        windows = tokens.windows(self._model.manifest.features)
-        encode = partial(self._model.encode, tokens)
+    def _read_windows(
+        self, model: Model, document: Document, lowest_logits: Array, workers: int | None
+    ) -> tuple[list[Entity], list[Candidate]]:
+        tokens = model.tokenizer(document)
+        tracker: EntityTracker = (FoundEntities if document.entities is None else GivenEntities)(
+            model, document, tokens
+        )
+        candidates = [
+            found
+            for encoded in self._encode(model, tokens, workers)
+            for found in find_facts(model, encoded, tracker.read(encoded), lowest_logits)
+        ]
+        return tracker.entities(), candidates
+
+    def _encode(self, model: Model, tokens: Tokens, workers: int | None) -> Iterator[Encoded]:
+        windows = tokens.windows(model.manifest.features)
+        encode = partial(model.encode, tokens)
         # One long document at a time may use the cores that would otherwise wait for it.
         if len(windows) < _WINDOWS_WORTH_THREADS or workers == 1 or not self._spare_cores.acquire(blocking=False):
             yield from map(encode, windows)

@@ -9,7 +9,7 @@ import onnxruntime
 
 from relweave.errors import ModelError
 from relweave.extraction.manifest import FORMAT_VERSION, Manifest
-from relweave.extraction.model import STAGES, Model
+from relweave.extraction.model import STAGES, AnyModel, Model
 from relweave.features.tokens import Arrays, TextTokenizer
 from relweave.knowledge import KnowledgeStore
 
@@ -18,7 +18,8 @@ MANIFEST = "model.json"
 TOKENIZER = "tokenizer.json"
 INT8_WEIGHTS = "weights.int8.safetensors"
 OWN_KNOWLEDGE = "knowledge.sqlite"
-RUNTIME_FILES = (TOKENIZER, INT8_WEIGHTS, *(f"{stage}.onnx" for stage in STAGES))
+NETWORK_FILES = (TOKENIZER, INT8_WEIGHTS, *(f"{stage}.onnx" for stage in STAGES))
+LINEAR_WEIGHTS, LINEAR_WORDS = LINEAR_FILES = ("weights.npz", "words.json")
 
 
 class _Version(msgspec.Struct):
@@ -47,24 +48,33 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"{path} is damaged: {error}") from None
 
 
+def builtin_labels() -> dict[str, str]:
+    """Names in words for Wikidata's properties, which DocRED and Wikidata's own files give by id alone."""
+    return {relation.id: relation.label for relation in read_manifest(BUILTIN_MODEL).relations}
+
+
 def checksum(path: Path) -> int:
     return zlib.crc32(path.read_bytes())
 
 
 def verify_files(folder: Path, manifest: Manifest) -> None:
-    for name in sorted({*RUNTIME_FILES, *manifest.checksums}):
+    for name in sorted({*(NETWORK_FILES if manifest.kind == "network" else LINEAR_FILES), *manifest.checksums}):
         if not (folder / name).is_file():
             raise ModelError(f"{folder}: the model is damaged: {name} is missing")
         if checksum(folder / name) != manifest.checksums.get(name):
             raise ModelError(f"{folder}: the model is damaged: {name} is not the file that training wrote")
 
 
-def load_model(folder: str | PathLike[str] | None = None, knowledge: str | PathLike[str] | None = None) -> Model:
+def load_model(folder: str | PathLike[str] | None = None, knowledge: str | PathLike[str] | None = None) -> AnyModel:
     path = model_folder(folder)
     manifest = read_manifest(path)
     verify_files(path, manifest)
-    tokenizer = TextTokenizer((path / TOKENIZER).read_text(encoding="utf-8"))
     store = KnowledgeStore.load(knowledge, path / OWN_KNOWLEDGE if manifest.own_knowledge else None)
+    if manifest.kind != "network":
+        from relweave.linear.model import LinearModel  # slow to import
+
+        return LinearModel.load(path, manifest, store)
+    tokenizer = TextTokenizer((path / TOKENIZER).read_text(encoding="utf-8"))
     backend = OnnxBackend(path)
     for labels, listed, learned in (
         ("relations", len(manifest.relations), backend.width("relate", "relation_logits")),

@@ -1,6 +1,6 @@
 """`model.json`: a model's labels, calibration and settings."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -47,6 +47,7 @@ class Calibration(Struct, frozen=True):
 
 class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
+    kind: Literal["network", "linear", "paragraph"] = "network"
     relations: list[Relation]
     entity_types: list[str]
     finds_entities: bool

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from relweave.features.pairs import link_inputs, relate_inputs
 from relweave.features.tokens import Array, Arrays, TextTokenizer, Tokens, Window
 from relweave.knowledge import KnowledgeStore
 
+if TYPE_CHECKING:
+    from relweave.linear.model import LinearModel
+
+AnyModel: TypeAlias = "Model | LinearModel"
 STAGES = ("encode", "describe", "link", "relate")
 Backend = Callable[[str, Arrays], Arrays]
 """Runs one stage of the network."""
@@ -39,6 +43,9 @@ class Model:
         self.store = store
         self.backend = backend
         self._description_vector = lru_cache(maxsize=4096)(self._describe)
+
+    def with_manifest(self, manifest: Manifest) -> "Model":
+        return Model(manifest, self.backend, self.tokenizer, self.store)
 
     def encode(self, tokens: Tokens, window: Window) -> Encoded:
         return Encoded(tokens, window, self.backend("encode", tokens.encoder_inputs(window)))

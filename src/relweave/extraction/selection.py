@@ -13,7 +13,9 @@ RelationChoice = str | Iterable[str] | Mapping[str, str]
 """`"employer,P127=OWNED_BY"`, a list of such items, or a mapping to the new names."""
 
 
-def select_relations(known: Sequence[Relation], choice: RelationChoice | None) -> dict[int, Relation]:
+def select_relations(
+    known: Sequence[Relation], choice: RelationChoice | None, owner: str = "model"
+) -> dict[int, Relation]:
     """The chosen relations by their index in the model. A new name replaces both the id and the label."""
     if choice is None:
         return dict(enumerate(known))
@@ -22,7 +24,8 @@ def select_relations(known: Sequence[Relation], choice: RelationChoice | None) -
     selected: dict[int, Relation] = {}
     for name, new_name in _requests(choice, indices):
         if name_key(name) not in indices:
-            raise UsageError(f"the model has no relation {name!r}. {_nearest(name, known)}")
+            listing = " `relweave relations` lists them all." if owner == "model" else ""
+            raise UsageError(f"the {owner} has no relation {name!r}.{_nearest(name, known)}{listing}")
         if new_name == "":
             raise UsageError(f"the new name for the relation {name!r} is empty")
         index = indices[name_key(name)]
@@ -60,4 +63,4 @@ def _nearest(name: str, known: Sequence[Relation]) -> str:
     close = get_close_matches(wanted, by_name, n=3, cutoff=0.5)
     nearest = dict.fromkeys(by_name[key] for key in [*(key for key in by_name if wanted in key), *close])
     listed = ", ".join(f"{relation.label} ({relation.id})" for relation in list(nearest)[:5])
-    return (f"Nearest: {listed}. " if listed else "") + "`relweave relations` lists them all."
+    return f" Nearest: {listed}." if listed else ""

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from relweave.document import Document
 from relweave.errors import ErrorHandler, InputError, UsageError, raise_error
-from relweave.formats import ace, semeval
+from relweave.formats import ace, mediawiki, semeval, wikiextractor
 from relweave.formats.docred import from_docred
 from relweave.formats.files import Source, display_name, list_files, open_text, plain_suffix
 from relweave.formats.json_file import peek, read_json
@@ -22,6 +23,8 @@ class Format(StrEnum):
     JSON = "json"
     SEMEVAL = "semeval"
     ACE = "ace"
+    MEDIAWIKI = "mediawiki"
+    WIKIEXTRACTOR = "wikiextractor"
 
 
 _READERS: dict[Format, Reader] = {
@@ -30,6 +33,8 @@ _READERS: dict[Format, Reader] = {
     Format.JSON: read_json,
     Format.SEMEVAL: semeval.read_semeval,
     Format.ACE: ace.read_ace,
+    Format.MEDIAWIKI: mediawiki.read_dump,
+    Format.WIKIEXTRACTOR: wikiextractor.read_wikiextractor,
 }
 _SUFFIXES = {
     ".txt": Format.TEXT,
@@ -38,6 +43,7 @@ _SUFFIXES = {
     ".jsonl": Format.JSONL,
     ".ndjson": Format.JSONL,
     ".json": Format.JSON,
+    ".xml": Format.MEDIAWIKI,
 }
 
 
@@ -53,14 +59,20 @@ def read_documents(
 
 
 def to_documents(records: Iterable[Record], on_error: ErrorHandler) -> Iterator[Document]:
-    for fields, source in records:
-        is_docred = isinstance(fields, Mapping) and "sents" in fields and "text" not in fields
+    for record in records:
         try:
-            document = from_docred(fields, source) if is_docred else Document.from_dict(fields, source)
+            if document := _to_document(*record):
+                yield document
         except InputError as error:
             on_error(error)
-        else:
-            yield document
+
+
+def _to_document(fields: Any, source: str) -> Document | None:
+    if isinstance(fields, mediawiki.Page):
+        return None if fields.redirect else Document.from_dict(mediawiki.article(fields), source)
+    if isinstance(fields, Mapping) and "sents" in fields and "text" not in fields:
+        return from_docred(fields, source)
+    return Document.from_dict(wikiextractor.from_json(fields) if wikiextractor.is_json(fields) else fields, source)
 
 
 def read_records(
@@ -100,6 +112,9 @@ def _parse(pieces: Iterator[str], path: Path, chosen: Format | None) -> Iterator
     name, suffix = display_name(path), plain_suffix(path)
     opening, pieces = peek(pieces)
     chosen = chosen or (Format.ACE if name.endswith(ace.SUFFIX) else None)
+    # Dumps in parts have names such as `enwiki.xml-p1p41242.bz2`.
+    chosen = chosen or (Format.MEDIAWIKI if mediawiki.OPENING.match(opening) else None)
+    chosen = chosen or (Format.WIKIEXTRACTOR if wikiextractor.OPENING.match(opening) else None)
     if suffix and not chosen and suffix not in _SUFFIXES:
         cause = f"cannot read {suffix} files. The suffixes are {', '.join(_SUFFIXES)}; --format overrides them"
         raise InputError(cause, name)

@@ -55,6 +55,10 @@ def to_line(document: Document) -> bytes:
 
 def write_documents(documents: Iterable[Document], path: str | PathLike[str]) -> None:
     """Write JSON Lines, compressed if the suffix says so. If this fails, an existing file stays whole."""
-    with replacing(Path(path)) as draft, xopen(draft, "wb", threads=0) as file:
-        for document in documents:
-            file.write(to_line(document))
+    write_lines(map(to_line, documents), Path(path))
+
+
+def write_lines(lines: Iterable[bytes], path: Path) -> None:
+    with replacing(path) as draft, xopen(draft, "wb", threads=0) as file:
+        for line in lines:
+            file.write(line)

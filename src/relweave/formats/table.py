@@ -41,7 +41,7 @@ def read_table(
                 return Table(
                     cells, delimiter, _checked(_quoted_rows(lines, delimiter, number, name, on_error), name, on_error)
                 )
-    text = "".join(sample).encode(errors="replace").decode()
+    text = "".join(sample).replace("\0", "").encode(errors="replace").decode()
     dialect = clevercsv.Detector().detect(text, delimiters=_DELIMITERS) if text.strip() else None
     delimiter = (dialect and dialect.delimiter) or "\t"
     rows = ((number, _split(line, delimiter)) for number, line in enumerate(lines, start=1))
@@ -88,7 +88,9 @@ def _quoted_rows(
 def _checked(rows: Iterable[Row], name: str, on_error: ErrorHandler) -> Iterator[Row]:
     for row in rows:
         if text := "".join(row[1]):
-            if error := encoding_error(text, name, row[0]):
+            if "\0" in text:  # the first line would have shown another encoding
+                on_error(InputError("a cell holds a control character", f"{name}:{row[0]}"))
+            elif error := encoding_error(text, name, row[0]):
                 on_error(error)
             else:
                 yield row

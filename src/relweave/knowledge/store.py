@@ -1,7 +1,7 @@
 """The knowledge store: one SQLite file that is searched without being loaded."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from os import PathLike
@@ -36,6 +36,7 @@ ORDER BY count DESC, id
 _CONCEPTS = """
 SELECT name, description, count FROM concepts JOIN entries ON id = concept WHERE entry = ? ORDER BY rank LIMIT ?
 """
+_SYNONYMS = "SELECT group_concat(key, char(9)) FROM names GROUP BY entry HAVING count(*) > 1"
 
 
 class Tables(NamedTuple):
@@ -107,6 +108,11 @@ class KnowledgeStore:
         """A concept's description, from a store further down if its own has none."""
         profile = None if concept.description else self.lookup(concept.name)
         return profile.description if profile else concept.description
+
+
+def read_synonyms(path: str | PathLike[str]) -> Iterator[list[str]]:
+    """The keys of each entry of one store that has several."""
+    return (keys.split("\t") for (keys,) in _StoreFile(Path(path)).query(_SYNONYMS))
 
 
 class _StoreFile:

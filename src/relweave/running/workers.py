@@ -1,21 +1,29 @@
 """Run a function over a stream on several cores, in order."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
 from queue import Queue
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _AHEAD_PER_WORKER = 4
+_adopted: list[Callable[[Any], Any]] = []
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def ordered_map(
@@ -29,17 +37,30 @@ def ordered_map(
     """Yield `function(item)` for each item, reading only a few items ahead.
 
     Workers are threads: the heavy libraries release the GIL, and one copy of a model serves them all.
-    `processes` is for pure Python work.
+    `processes` is for pure Python work. Each is given `function` once, so it may hold large tables.
     With `live`, items are read on a thread of their own, so a result never waits for a slow source.
     """
     workers = core_count() if workers is None else workers
-    pool = ProcessPoolExecutor(workers) if processes else ThreadPoolExecutor(workers)
+    pool: Executor
+    if processes:
+        pool, function = ProcessPoolExecutor(workers, initializer=_adopt, initargs=(function,)), _call_adopted
+    else:
+        pool = ThreadPoolExecutor(workers)
     try:
         buffered = _read_in_background if live else _read_ahead
         for future in buffered(_submit(pool, function, items), workers * _AHEAD_PER_WORKER):
             yield future.result()
     finally:
         pool.shutdown(wait=processes, cancel_futures=True)
+
+
+def _adopt(function: Callable[[Any], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports it
+    _adopted.append(function)
+
+
+def _call_adopted(item: Any) -> Any:
+    return _adopted[-1](item)
 
 
 def _submit(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:

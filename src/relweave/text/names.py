@@ -7,14 +7,24 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-_MINOR_WORDS = frozenset(["the", "of", "and", "for", "in", "on", "at", "a", "an", "de", "du", "la", "s"])
+MINOR_WORDS = frozenset(["the", "of", "and", "for", "in", "on", "at", "a", "an", "de", "du", "la", "s"])
+FUNCTION_WORDS = MINOR_WORDS | frozenset(
+    re.findall(
+        r"\w+",
+        """i you he she it we they me him her us them my your his its our their this that these those there here who
+        what which when where why how is are was were be been has have had do does did will would can could may might
+        must to by with from as after before during since while until although however but or if so not no yes all
+        both each some many most other one then now later today also born""",
+    )
+)
 _MALE_TITLES = frozenset(["mr", "sir", "lord"])
 _FEMALE_TITLES = frozenset(["mrs", "ms", "miss", "dame", "lady"])
-_TITLES = _MALE_TITLES | _FEMALE_TITLES | {"dr", "prof", "professor", "rev", "president", "senator", "general"}
+TITLES = _MALE_TITLES | _FEMALE_TITLES | {"dr", "prof", "professor", "rev", "president", "senator", "general"}
 _GENERATIONS = frozenset(["jr", "sr", "ii", "iii", "iv"])
 _DOTTED_LETTERS = re.compile(r"\b(?:\w\.)+\w\b\.?")
 _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_QUALIFIER = re.compile(r"(?<=\S) \((?:[^()]|\([^()]*\))*\)$")
 STEM_LENGTH = 4
 
 
@@ -26,6 +36,11 @@ def tidy_name(name: str) -> str:
 def name_key(name: str) -> str:
     """The form in which names are looked up: case, underscores, spacing and Unicode form do not count."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace("’", "'").split())
+
+
+def unqualified(title: str) -> str:
+    """A title such as "Mercury (planet)" as a text would have it."""
+    return _QUALIFIER.sub("", title)
 
 
 def fullest_name(names: Iterable[str]) -> str:
@@ -46,7 +61,7 @@ class Name(NamedTuple):
 def parse_name(name: str) -> Name:
     undotted = _DOTTED_LETTERS.sub(lambda match: match[0].replace(".", ""), name)
     every = _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFD", name_key(undotted))))
-    words = tuple(word for word in every if word not in _MINOR_WORDS) or tuple(every) or (name,)
+    words = tuple(word for word in every if word not in MINOR_WORDS) or tuple(every) or (name,)
     initials = {"".join(word[0] for word in form) for form in (words, every) if len(words) > 1}
     capitals = sum(map(str.isupper, name))
     return Name(words, frozenset(initials), words[0] if len(words) == 1 and capitals > 1 else None)
@@ -101,7 +116,7 @@ def _short_form(short: Name, long: Name) -> Likeness:
 
 def personal_words(name: Name) -> list[str]:
     """A person's given names and surname."""
-    return [word for word in name.words if word not in _TITLES and word not in _GENERATIONS]
+    return [word for word in name.words if word not in TITLES and word not in _GENERATIONS]
 
 
 def different_people(one: Name, other: Name) -> bool:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from relweave.document import Document
 from relweave.evaluation import as_entities_given, as_raw_text
 from relweave.evaluation.docred import judge
+from relweave.evaluation.pairing import match_entities
 from relweave.extraction.extractor import Extractor
 from relweave.extraction.manifest import Calibration, sigmoid
-from relweave.extraction.model import Model
+from relweave.extraction.model import AnyModel
 from relweave.features.tokens import Array
 
 _LOWEST_CONFIDENCE = 0.02
@@ -24,21 +25,31 @@ class Fit(NamedTuple):
     f1: float
 
 
-def fit_on_dev(model: Model, dev: Sequence[Document], view: Callable[[Document], Document]) -> Fit:
+def fit_on_dev(model: AnyModel, dev: Sequence[Document], view: Callable[[Document], Document]) -> Fit:
     """The calibration of an uncalibrated model, and its F1, when it is shown this view of the documents."""
     pairs = zip(dev, Extractor(model, threshold=_LOWEST_CONFIDENCE).pipe(map(view, dev)), strict=True)
-    judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*pair)]
+    judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*_knowable(*pair))]
     confidence, right = np.array(judged, dtype=np.float64).reshape(-1, 2).T
     confidence = confidence.clip(1e-4, 1 - 1e-4)
     gold_count = sum(len({(f.head.id, f.tail.id, f.relation) for f in document.relations}) for document in dev)
     return fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count)
 
 
-def calibrated(model: Model, dev: Sequence[Document], *, raw_text: bool) -> Model:
+def _knowable(gold: Document, predicted: Document) -> tuple[Document, Document]:
+    """Partial labels say nothing of a fact about a name that they lack."""
+    if not gold.partial:
+        return gold, predicted
+    known = match_entities(gold, predicted)
+    return gold, replace(
+        predicted, relations=[f for f in predicted.relations if {f.head.id, f.tail.id} <= known.keys()]
+    )
+
+
+def calibrated(model: AnyModel, dev: Sequence[Document], *, raw_text: bool) -> AnyModel:
     manifest = replace(model.manifest, entities_given=fit_on_dev(model, dev, as_entities_given).calibration)
     if raw_text:
         manifest = replace(manifest, raw_text=fit_on_dev(model, dev, as_raw_text).calibration)
-    return Model(manifest, model.backend, model.tokenizer, model.store)
+    return model.with_manifest(manifest)
 
 
 def fit_calibration(logits: Array, right: Array, gold_count: int) -> Fit:

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 from relweave.evaluation import Scores
 from relweave.extraction.manifest import Manifest
-from relweave.training.checkpoint import RunState
 from relweave.training.corpus import Corpus
 
 
-def model_card(manifest: Manifest, corpus: Corpus, state: RunState, scores: Mapping[str, Scores]) -> str:
+def model_card(manifest: Manifest, corpus: Corpus, description: str, scores: Mapping[str, Scores]) -> str:
     thresholds = {"entities_given": manifest.entities_given.threshold, "raw_text": manifest.raw_text.threshold}
     rows = [
         f"| {name.replace('_', ' ')} | {thresholds[name]} | {100 * mode.total.facts.precision:.1f} "
@@ -20,12 +19,17 @@ def model_card(manifest: Manifest, corpus: Corpus, state: RunState, scores: Mapp
         mentions = f"Mention F1 is {100 * scores['raw_text'].mentions.f1:.1f}."
     caveats = []
     if any(document.partial for document in corpus.dev):
-        caveats = ["", "The dev labels are incomplete, so precision and confidence are understated."]
+        caveats = [
+            "",
+            "**These scores and the model's confidence rest on distant or otherwise partial labels.** A confidence is",
+            "the chance that such labels would hold a fact. They miss true facts, and hold some that the text does not",
+            "state. To calibrate on checked labels, train with `--dev` on fully labelled documents.",
+        ]
     lines = [
         "# Model card",
         "",
-        f"A relweave model, format {manifest.format_version}, on the encoder `{manifest.settings['encoder']}`.",
-        f"Its entity types are: {', '.join(manifest.entity_types) or 'none'}.",
+        f"A relweave model, format {manifest.format_version}.",
+        description,
         "`relweave relations --model FOLDER` lists its relations, and `model.json` holds its settings.",
         "",
         "## Data",
@@ -34,8 +38,8 @@ def model_card(manifest: Manifest, corpus: Corpus, state: RunState, scores: Mapp
         "",
         "## Dev scores",
         "",
-        f"These are for epoch {state.best_epoch.number} of {len(state.epochs)}, in int8. The same documents chose the",
-        "epoch, calibration and thresholds, so expect less on new text, and much less on text of another kind.",
+        "The same documents were used to tune and calibrate the model, so expect less on new text, and much less on",
+        "text of another kind.",
         "",
         "| input | threshold | precision | recall | F1 |",
         "|---|---|---|---|---|",

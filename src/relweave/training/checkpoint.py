@@ -15,8 +15,6 @@ from relweave.network.network import Network
 from relweave.running.output import replacing
 from relweave.training.settings import flatten
 
-CHECKPOINT = "checkpoint.safetensors"
-
 
 class Epoch(msgspec.Struct, frozen=True):
     number: int

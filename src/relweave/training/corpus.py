@@ -1,14 +1,14 @@
 """Training documents: their labels, and an account of what cannot be used."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from random import Random
 
 import msgspec
 
-from relweave.document import Document
+from relweave.document import Document, Fact
 from relweave.errors import InputError
 from relweave.extraction.manifest import Manifest, Relation
 from relweave.features.entities import EntitySpans
@@ -41,7 +41,7 @@ class Corpus:
         lines = [
             f"Training on {len(self.training):,} documents ({partial:,} partly labelled) with {facts:,} facts, "
             f"{len(self.manifest.relations)} relations and {len(self.manifest.entity_types)} entity types.",
-            f"Choosing the epoch, calibration and threshold on {len(self.dev):,} dev documents.",
+            f"Tuning and calibrating on {len(self.dev):,} dev documents.",
         ]
         if self.facts_from_rules:
             lines.append(f"Rules learned from the fully labelled documents add {self.facts_from_rules:,} facts.")
@@ -55,30 +55,11 @@ def prepare_corpus(
     settings: Settings,
     labels: Mapping[str, str],
 ) -> Corpus:
-    unusable: dict[str, list[str]] = defaultdict(list)
-    training = _labelled(documents, unusable)
-    held_out = _cut_dev(training, settings.seed) if dev is None else _labelled(dev, unusable)
-    dev_texts = {document.text for document in held_out}
-    dev_objects = set(map(id, held_out)) if dev is None else set()
-    for document in training:
-        if document.text in dev_texts and id(document) not in dev_objects:
-            unusable["training documents that are also in the dev data"].append(_where(document))
-    training = [document for document in training if document.text not in dev_texts]
-
+    training, held_out, unusable = split_documents(documents, dev, settings.seed)
     shapes: Counter[str] = Counter()
     window_counts = [_survey(document, tokenizer, settings, unusable, shapes) for document in training]
-    counts = Counter(fact.relation for document in training for fact in document.relations)
-    if not counts:
-        raise InputError("there are no facts to train on: the training documents need `entities` and `relations`")
-    if not any(document.relations for document in held_out):
-        raise InputError("the dev documents have no facts, so the model cannot be chosen or calibrated")
-    names = {**labels, **{f.relation: f.label for document in training for f in document.relations if f.label}}
-    single_valued = _single_valued(training) if settings.network.extensions else set()
     manifest = Manifest(
-        relations=[
-            Relation(relation, names.get(relation, relation), count, relation in single_valued)
-            for relation, count in counts.most_common()
-        ],
+        relations=list_relations(training, labels, _single_valued(training) if settings.network.extensions else ()),
         entity_types=sorted({entity.type for d in training for entity in d.entities or [] if entity.type}),
         finds_entities=settings.finding > 0,
         nested_mentions=shapes["nested"] > _RARE_SHAPE * shapes["all"],
@@ -90,8 +71,42 @@ def prepare_corpus(
     if any(document.partial for document in training):
         rules = learn_rules([document for document in training if not document.partial])
         training = [apply_rules(document, rules) if document.partial and rules else document for document in training]
-        added = max(sum(len(document.relations) for document in training) - counts.total(), 0)
+        given = sum(relation.training_count for relation in manifest.relations)
+        added = max(sum(len(document.relations) for document in training) - given, 0)
     return Corpus(training, window_counts, held_out, manifest, added, dict(unusable))
+
+
+def split_documents(
+    documents: Iterable[Document], dev: Iterable[Document] | None, seed: int
+) -> tuple[list[Document], list[Document], dict[str, list[str]]]:
+    """The documents to train on and to tune on, and where each unusable one is, by cause."""
+    unusable: dict[str, list[str]] = defaultdict(list)
+    training = _labelled(documents, unusable)
+    held_out = _cut_dev(training, seed) if dev is None else _labelled(dev, unusable)
+    dev_texts = {document.text for document in held_out}
+    dev_objects = set(map(id, held_out)) if dev is None else set()
+    for document in training:
+        if document.text in dev_texts and id(document) not in dev_objects:
+            unusable["training documents that are also in the dev data"].append(_where(document))
+    training = [document for document in training if document.text not in dev_texts]
+    if not any(document.relations for document in training):
+        raise InputError("there are no facts to train on: the training documents need `entities` and `relations`")
+    if not any(document.relations for document in held_out):
+        raise InputError("the dev documents have no facts, so the model cannot be chosen or calibrated")
+    return training, held_out, unusable
+
+
+def list_relations(
+    documents: Sequence[Document], labels: Mapping[str, str], single_valued: Container[str] = ()
+) -> list[Relation]:
+    facts = [fact for document in documents for fact in document.relations]
+    names = {**labels, **{fact.relation: fact.label for fact in facts if fact.label}}
+    counts = Counter(fact.relation for fact in facts).most_common()
+    return [Relation(one, names.get(one, one), count, one in single_valued) for one, count in counts]
+
+
+def place_of(document: Document, fact: Fact) -> str:
+    return f"{_where(document)}: {fact.head.id!r} {fact.relation} {fact.tail.id!r}"
 
 
 def _single_valued(documents: Sequence[Document]) -> set[str]:
@@ -162,7 +177,7 @@ def _survey(
         for index in spans.within(window):
             seen_in[entities[index].id].add(number)
     for fact in document.relations:
-        place = f"{_where(document)}: {fact.head.id!r} {fact.relation} {fact.tail.id!r}"
+        place = place_of(document, fact)
         if fact.head.id == fact.tail.id:
             unusable["facts from an entity to itself"].append(place)
         elif seen_in[fact.head.id].isdisjoint(seen_in[fact.tail.id]):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from relweave.document import Document
-from relweave.errors import InputError, UsageError
+from relweave.errors import InputError, UsageError, needs_extra
 from relweave.evaluation import Scores, evaluate_model
 from relweave.extraction.extractor import Extractor
 from relweave.features.entities import entity_name
@@ -19,11 +19,9 @@ from relweave.knowledge import KnowledgeStore
 from relweave.running.output import replacing
 from relweave.running.progress import Monitor, Silent
 from relweave.training.calibration import calibrated
-from relweave.training.checkpoint import CHECKPOINT
-from relweave.training.fitting import fingerprint, fit
+from relweave.training.finishing import CHECKPOINT
 from relweave.training.plan import Plan, Variant, folder_name, read_plan
-from relweave.training.settings import Settings, flatten, resolve_settings
-from relweave.training.starting import Customiser
+from relweave.training.settings import Customiser, Settings, flatten, resolve_settings
 
 _RESULT = "scores.json"
 
@@ -91,7 +89,10 @@ def _settings(plan: Plan, variant: Variant, overrides: Mapping[str, Any]) -> Ite
     if "seed" in values:
         raise UsageError("an experiment takes its seeds from the plan's `seeds`")
     for seed in variant.seeds or plan.seeds:
-        yield resolve_settings(variant.preset or plan.preset, values | {"seed": seed})
+        settings = resolve_settings(variant.preset or plan.preset, values | {"seed": seed})
+        if not isinstance(settings, Settings):
+            raise UsageError("an experiment compares networks: `relweave held-out` compares the other presets")
+        yield settings
 
 
 def _splits(plan: Plan, root: Path) -> Iterator[_Split]:
@@ -127,6 +128,8 @@ def _run(
     customise: Customiser | None,
     monitor: Monitor,
 ) -> dict[str, Any]:
+    with needs_extra("train"):
+        from relweave.training.fitting import fingerprint, fit
     wanted = (msgspec.to_builtins(settings), fingerprint([*split.training, *(split.dev or []), *split.test], knowledge))
     if (folder / _RESULT).exists():
         done = msgspec.json.decode((folder / _RESULT).read_bytes(), type=_Result)

@@ -18,15 +18,14 @@ from relweave.network.network import Network
 from relweave.running.progress import Monitor
 from relweave.training.backend import TorchBackend
 from relweave.training.calibration import fit_on_dev
-from relweave.training.checkpoint import CHECKPOINT, RunState
+from relweave.training.checkpoint import RunState
 from relweave.training.corpus import Corpus, prepare_corpus
 from relweave.training.examples import Examples
+from relweave.training.finishing import CHECKPOINT, announce
 from relweave.training.loop import run_epochs
 from relweave.training.optimiser import best_device
-from relweave.training.settings import Settings
-from relweave.training.starting import Customiser, start_from_encoder, start_from_model
-
-UNUSED_LIST = "not-used.txt"
+from relweave.training.settings import Customiser, Settings
+from relweave.training.starting import start_from_encoder, start_from_model
 
 
 class Fitted(NamedTuple):
@@ -58,13 +57,7 @@ def fit(
         knowledge = Path(start_from) / OWN_KNOWLEDGE
     store = KnowledgeStore.load(knowledge)
     corpus = prepare_corpus(documents, dev, start.tokenizer, settings, labels or {})
-    for line in corpus.account():
-        monitor.say(line)
-    output.mkdir(parents=True, exist_ok=True)
-    if corpus.unusable:
-        lines = [f"{place}: {cause}\n" for cause, places in corpus.unusable.items() for place in places]
-        (output / UNUSED_LIST).write_text("".join(lines), encoding="utf-8")
-        monitor.say(f"Each case is listed in {output / UNUSED_LIST}.")
+    announce(corpus, output, monitor)
 
     network = start.build_network(corpus.manifest, customise).to(best_device())
     examples = Examples(corpus, start.tokenizer, store, settings)

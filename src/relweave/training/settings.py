@@ -1,8 +1,8 @@
 """Training settings, presets, and `KEY=VALUE` overrides."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -10,8 +10,14 @@ from msgspec.structs import replace
 
 from relweave.errors import UsageError
 from relweave.features.settings import FeatureSettings, Positive
+from relweave.linear.settings import LinearSettings, ParagraphSettings
 from relweave.network.settings import NetworkSettings
 
+if TYPE_CHECKING:
+    from relweave.network.network import Network
+
+Customiser = Callable[["Network"], None]
+"""Changes a new network in place, for instance by replacing a part."""
 Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(ge=0)]
 
@@ -74,16 +80,19 @@ _MIUK = Settings(
         encode_descriptions=True,
     ),
 )
-PRESETS = {
+AnySettings = Settings | LinearSettings | ParagraphSettings
+PRESETS: dict[str, AnySettings] = {
     "default": Settings(),
     "miuk": _MIUK,
     "miuk-sentence": replace(
         _MIUK, epochs=15, network=replace(_MIUK.network, mention_view=False, one_fact_per_pair=True)
     ),
+    "linear": LinearSettings(),
+    "paragraph": ParagraphSettings(),
 }
 
 
-def resolve_settings(preset: str = "default", overrides: Mapping[str, Any] | None = None) -> Settings:
+def resolve_settings(preset: str = "default", overrides: Mapping[str, Any] | None = None) -> AnySettings:
     """A preset with some values replaced. Keys are dotted, as in `network.dropout`, and values may be text."""
     if preset not in PRESETS:
         raise UsageError(f"there is no preset {preset!r}. The presets are: {', '.join(PRESETS)}")
@@ -92,11 +101,11 @@ def resolve_settings(preset: str = "default", overrides: Mapping[str, Any] | Non
     for key, value in (overrides or {}).items():
         if key not in known:
             nearest = [name for name in known if name.endswith(f".{key}")] or get_close_matches(key, known)
-            raise UsageError(f"there is no setting {key!r}. Try: {', '.join(nearest or known)}")
+            raise UsageError(f"there is no setting {key!r} in the preset {preset}. Try: {', '.join(nearest or known)}")
         group, _, name = key.rpartition(".")
         (values[group] if group else values)[name] = value
     try:
-        return msgspec.convert(values, Settings, strict=False)
+        return msgspec.convert(values, type(PRESETS[preset]), strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"wrong setting: {error}".replace("`$.", "`")) from None
 

@@ -1,6 +1,5 @@
 """Where training starts: a pretrained encoder, or a model folder."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from relweave.network.network import Network
 from relweave.network.quantised import dequantise
 from relweave.network.settings import NetworkSettings, Sizes
 from relweave.text.names import Likeness
-from relweave.training.settings import Settings
+from relweave.training.settings import Customiser, Settings
 
 ENCODER_CONFIG = "encoder.json"
 FLOAT_WEIGHTS = "weights.safetensors"
@@ -31,10 +30,6 @@ _LOADING: dict[str, Any] = {"attn_implementation": "eager", "trust_remote_code":
 _SHORTEST_WINDOW = 16
 _BY_RELATION = ("relation_classifier.", "propensity.")
 _BY_TYPE = ("type_classifier.", "type_vectors.", "entity_to_concept.type_descriptions.")
-
-
-Customiser = Callable[[Network], None]
-"""Changes a new network in place, for instance by replacing a part."""
 
 
 @dataclass
@@ -88,6 +83,8 @@ def start_from_encoder(settings: Settings) -> Start:
 def start_from_model(folder: Path, settings: Settings) -> Start:
     """A folder without float weights, like the built-in model's, starts from its int8 ones."""
     manifest = read_manifest(folder)
+    if manifest.kind != "network":
+        raise UsageError(f"{folder} holds a `{manifest.kind}` model, and only a network can be trained on from")
     verify_files(folder, manifest)
     network = msgspec.convert(manifest.settings["network"], NetworkSettings)
     fixed = {

@@ -5,15 +5,13 @@ from os import PathLike
 from pathlib import Path
 
 from relweave.document import Document
-from relweave.errors import UsageError
-from relweave.extraction.folder import MANIFEST, read_manifest
+from relweave.errors import UsageError, needs_extra
+from relweave.extraction.folder import LINEAR_FILES, MANIFEST, read_manifest
 from relweave.extraction.manifest import Manifest
+from relweave.linear.settings import ParagraphSettings
 from relweave.running.progress import Monitor, Silent
-from relweave.training.checkpoint import CHECKPOINT
-from relweave.training.fitting import UNUSED_LIST, fit
-from relweave.training.folder import write_model
-from relweave.training.settings import Settings
-from relweave.training.starting import Customiser
+from relweave.training.finishing import CHECKPOINT, UNUSED_LIST
+from relweave.training.settings import AnySettings, Customiser, Settings
 
 
 def train(
@@ -21,7 +19,7 @@ def train(
     output: str | PathLike[str],
     *,
     dev: Iterable[Document] | None = None,
-    settings: Settings | None = None,
+    settings: AnySettings | None = None,
     start_from: str | PathLike[str] | None = None,
     knowledge: str | PathLike[str] | None = None,
     labels: Mapping[str, str] | None = None,
@@ -39,6 +37,16 @@ def train(
         monitor.say(f"{output} holds a finished model, so there is nothing to resume.")
         return read_manifest(output)
     _check_output(output, resume=resume)
+    if not isinstance(settings, Settings):
+        if (start_from, knowledge, customise) != (None, None, None):
+            raise UsageError("this preset has no network, so it takes no starting model, knowledge or `customise`")
+        with needs_extra("paragraph" if isinstance(settings, ParagraphSettings) else "linear"):
+            from relweave.training.linear_trainer import train_linear
+
+        return train_linear(documents, output, dev, settings, labels or {}, monitor)
+    with needs_extra("train"):
+        from relweave.training.fitting import fit
+        from relweave.training.folder import write_model
     fitted = fit(
         documents,
         output,
@@ -64,5 +72,5 @@ def _check_output(output: Path, *, resume: bool) -> None:
     if (output / CHECKPOINT).exists():
         if not resume:
             raise UsageError(f"{output} holds an unfinished run: go on with --resume, or delete it")
-    elif any(path.name != UNUSED_LIST for path in output.glob("[!.]*")):
+    elif any(path.name not in (UNUSED_LIST, *(LINEAR_FILES if resume else ())) for path in output.glob("[!.]*")):
         raise UsageError(f"{output} is not empty: name a new folder for the model")
