@@ -143,8 +143,8 @@ def _read_table(
         on_error=problems,
         monitor=monitor,
     )
-    if not facts:
-        raise InputError("the table has no facts", ", ".join(map(str, tables)))
+    if problems.count and not facts:
+        raise InputError("no row could be read as a fact", ", ".join(map(str, tables)))
     facts.add_synonyms(synonyms)
     monitor.say(f"The table has {len(facts):,} facts of {len(facts.relations):,} relations.")
     return facts
