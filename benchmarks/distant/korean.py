@@ -62,12 +62,12 @@ def openings(data: Path, output: Path, count: int = 2000) -> None:
 
 @app.command()
 def cost(data: Path) -> None:
-    """The time and memory of `label`, on a corpus and on three of it. Use idle cores."""
+    """The time and memory of `label`, on a corpus and on it twice over. Use idle cores."""
     start = time.perf_counter()
     characters = sum(len(document.text) for document in read_documents(data / ARTICLES))
     baseline = time.perf_counter() - start
     print(f"reading {characters:,} characters: {baseline:.1f} s")
-    for copies in (1, 3):
+    for copies in (1, 2):
         command = [sys.executable, "-m", "relweave", "label", *[data / ARTICLES] * copies, "--kb", data / TRIPLES]
         start, peak = time.perf_counter(), 0
         with psutil.Popen(command, stdout=DEVNULL, stderr=DEVNULL) as parent:

@@ -93,6 +93,7 @@ def test_auto_follows_the_stated_subject_and_carries_it(text, expected):
         ("Oslo's Osloites left Ada.", ["Oslo", "Ad"], [["Oslo"]]),
         ("We left New\nYork for New York.", ["York", "NEW_YORK"], [["New\nYork", "New York"]]),
         ("She read the Washington Post in North Bergen.", ["Washington", "Bergen"], []),
+        ("On Monday Acme fell, and in March Bo left.", ["Acme", "Bo"], [["Acme"], ["Bo"]]),
         ("It gave us time in the US.", ["It", "US", "Time"], [["US"]]),
         ("She toured the Netherlands.", ["the Netherlands"], [["Netherlands"]]),
         ("We wrote C++ at A (B) Ltd. today", ["C++", "A (B) Ltd.", ".*"], [["C++"], ["A (B) Ltd."]]),

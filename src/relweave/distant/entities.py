@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from relweave.distant.letter_case import CaseCheck
+from relweave.distant.numbering import table_key
 from relweave.distant.short_forms import short_forms, stands_alone
-from relweave.distant.table import FactTable, table_key
+from relweave.distant.table import FactTable
 from relweave.document import Document, Entity, Mention, Span
 from relweave.features.entities import entity_name
 from relweave.formats.linked_text import Link
@@ -86,17 +87,7 @@ class EntityFinder:
         drafts: dict[int | str, _Draft] = {}
         title = self._named(drafts, document.title, loosely=not self._links_only) if document.title else None
         linked = [_Match(start, end, self._named(drafts, target)) for start, end, target in links]
-        own_names = {}
-        for start, end, draft, _ in [] if self._links_only else linked[::-1]:
-            # An anchor such as "killed" or "his father" is no name for its target elsewhere.
-            if draft and not is_value(draft.name):
-                name, anchor = match_key(unqualified(draft.name)), document.text[start:end]
-                own_names[name] = draft
-                if not anchor.islower() and (match_key(anchor) in name or not is_hangul(anchor[0])):
-                    own_names[match_key(anchor)] = draft
-        own_names = {key: draft for key, draft in own_names.items() if len(key) > 1 and not _VALUE_KEY.fullmatch(key)}
-        if title and (key := match_key(unqualified(tidy_name(str(document.title).replace("_", " "))))):
-            own_names[key] = title
+        own_names = _own_names(document, title, [] if self._links_only else linked)
         matches = [_Match(start, end, own_names[key]) for start, end, key in NameSearch([*own_names]).find(text)]
 
         taken = bytearray(len(document.text))
@@ -105,7 +96,7 @@ class EntityFinder:
         else:
             values = list(self._values(text))
             # A wiki links a date's parts, and a table may hold it whole.
-            self._take([one for one in values if _WHOLE_DATE.fullmatch(self._key(one))], taken, drafts, text)
+            self._take([one for one in values if self._is_whole_date(one)], taken, drafts, text)
             self._take(linked, taken, drafts, text)
             matches += [
                 _Match(start, end, None, self._table.loosely(key)) for start, end, key in self._search.find(text)
@@ -143,8 +134,8 @@ class EntityFinder:
         senses = self._table.loosely(key) or self._table.exactly(table_key(unqualified(name))) if loosely else []
         return drafts.setdefault(key, _Draft(tidy_name(name), senses))
 
-    def _key(self, match: _Match) -> str:
-        return table_key(self._table.names[match.senses[0]]) if self._has_whole_dates else ""
+    def _is_whole_date(self, match: _Match) -> bool:
+        return self._has_whole_dates and bool(_WHOLE_DATE.fullmatch(table_key(self._name(match))))
 
     def _values(self, text: SearchText) -> Iterator[_Match]:
         values: Iterable[Value] = find_values(text.text)
@@ -184,6 +175,22 @@ class EntityFinder:
                     draft = drafts.setdefault(senses[0], _Draft(name if _is_plain(name) else words, []))
                     draft.senses += [sense for sense in senses if sense not in draft.senses]
                 draft.spans.append((start, end))
+
+
+def _own_names(document: Document, title: _Draft | None, links: Sequence[_Match]) -> dict[str, _Draft]:
+    """What the document's links and title say that names mean. The first link decides."""
+    names = {}
+    for start, end, draft, _ in reversed(links):
+        if draft and not is_value(draft.name):
+            name, anchor = match_key(unqualified(draft.name)), document.text[start:end]
+            names[name] = draft
+            # An anchor such as "killed" or "his father" is no name for its target elsewhere.
+            if not anchor.islower() and (match_key(anchor) in name or not is_hangul(anchor[0])):
+                names[match_key(anchor)] = draft
+    names = {key: draft for key, draft in names.items() if len(key) > 1 and not _VALUE_KEY.fullmatch(key)}
+    if title and (key := match_key(unqualified(tidy_name(str(document.title).replace("_", " "))))):
+        names[key] = title
+    return names
 
 
 def _is_plain(name: str) -> bool:

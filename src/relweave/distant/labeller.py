@@ -9,8 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from relweave.distant.entities import EntityFinder, Found
+from relweave.distant.numbering import table_key
 from relweave.distant.sentences import Sentences
-from relweave.distant.table import FactTable, table_key
+from relweave.distant.table import FactTable
 from relweave.document import Document, Entity, Fact, Subject
 from relweave.errors import InputError, UsageError
 from relweave.formats.linked_text import Link

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from relweave.document import Span
 from relweave.text.names import FUNCTION_WORDS, TITLES
+from relweave.text.values import MONTH
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _WORD_BEFORE = re.compile(r"[\w,]\s+(\w+)\s+$")
 _WORD_AFTER = re.compile(r"[ \t]*+\r?\n?[ \t]*+(?<=\s)(\w+)")
+_WEEKDAY = re.compile("(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _SHORT_WORD = 3
 _LOOK_BACK = 40
 
@@ -49,4 +51,5 @@ class CaseCheck:
 
 
 def _is_name(word: str) -> bool:
-    return word.istitle() and word.lower() not in FUNCTION_WORDS and word.lower() not in TITLES
+    is_time = _WEEKDAY.fullmatch(word) or MONTH.fullmatch(word)
+    return word.istitle() and word.lower() not in FUNCTION_WORDS and word.lower() not in TITLES and not is_time

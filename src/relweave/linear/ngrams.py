@@ -16,6 +16,7 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _NEAR = 4
 _REACH = 120
 _MOST_BETWEEN = 12
+_LONGEST_GAP = 1000
 _MOST_OF_SENTENCE = 600
 
 
@@ -112,7 +113,8 @@ class PairFeatures:
         traits += [f"within {head_name in tail_name} {tail_name in head_name} {head_name[:2] == tail_name[:2]}"]
         between = []
         if one and other:
-            words = self._masked(sentence, min(one.end, other.end), max(one.start, other.start))
+            stop = max(one.start, other.start)
+            words = self._masked(sentence, max(min(one.end, other.end), stop - _LONGEST_GAP), stop)
             traits += [f"{order} {len(words).bit_length()}", f"{order} {min(words.count('@'), 4)} names"]
             if len(words) <= _NEAR:
                 traits.append(f"{order} = {' '.join(words).lower()}")

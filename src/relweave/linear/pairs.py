@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from relweave.distant.entities import titled_entity
+from relweave.distant.numbering import table_key
 from relweave.distant.sentences import Sentences
-from relweave.distant.table import table_key
 from relweave.document import Document, Entity, Fact
 from relweave.features.entities import entity_name
 from relweave.text.names import unqualified

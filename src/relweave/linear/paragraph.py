@@ -42,9 +42,9 @@ class ParagraphFeatures:
 
     def __call__(self, reading: Reading, instances: Sequence[Instance], flow: Flow) -> tuple[Array, Array, Array]:
         """The distinct vectors of sentence and flow, the row of each instance's, and how each marks its two ends."""
-        paragraphs = (
-            {index: own for own in reading.sentences.paragraphs for index in own if flow.keys() & own} if flow else {}
-        )
+        paragraphs: dict[int, list[int]] = {}
+        for own in reading.sentences.paragraphs:
+            paragraphs |= dict.fromkeys(own, [index for index in own if index in flow])  # noqa: RUF024 (never changed)
         labelled = {frozenset(pair) for labels in flow.values() for pair, _ in labels}
         pairs = (frozenset((one.head, one.tail)) for one in instances)
         keys = [(one.sentence, pair if pair in labelled else None) for one, pair in zip(instances, pairs, strict=True)]

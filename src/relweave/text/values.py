@@ -13,6 +13,7 @@ _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?)\b"
 )
+MONTH = re.compile(_MONTH, re.IGNORECASE)
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"
 _ORDINAL = r"(?:st|nd|rd|th)?(?![\d:]|[.,]\d(?!\d{3}\b))"
 _IN_FIGURES = r"(?:1[0-2]|0?[1-9])"
