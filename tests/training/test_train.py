@@ -5,8 +5,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from helpers import BIOGRAPHY, entity, mentoring_documents, parse_jsonl, write_jsonl
+from helpers import BIOGRAPHY, COMPANIES, entity, mentoring_documents, parse_jsonl, write_jsonl
 from relweave import Document, Extractor, InputError, ModelError, UsageError
+from relweave.distant import FactTable, label_corpus
 from relweave.evaluation import evaluate_model
 from relweave.extraction.folder import BUILTIN_MODEL, load_model, read_manifest
 from relweave.extraction.model import Model
@@ -219,3 +220,13 @@ def test_data_without_facts_is_refused(quick, tmp_path):
 def test_a_wrong_setting_is_refused(preset, overrides, cause):
     with pytest.raises(UsageError, match=cause):
         resolve_settings(preset, overrides)
+
+
+def test_a_network_learns_from_distant_labels_about_names_that_they_lack(small_encoder, tmp_path):
+    labelled = list(label_corpus([COMPANIES / "corpus.jsonl"], FactTable.read(COMPANIES / "facts.csv")))
+    changes = {"encoder": small_encoder, "epochs": 10, "batch_size": 2, "encoder_learning_rate": 1e-3}
+    train(labelled, tmp_path, settings=resolve_settings("default", changes))
+    assert "confidence rest on distant" in (tmp_path / "README.md").read_text()
+    unknown = [one.text for one in labelled if not one.relations]
+    found = [[f for f in one.relations if f.relation == "founder"] for one in Extractor.load(tmp_path).pipe(unknown)]
+    assert sum(map(bool, found)) > len(unknown) / 2

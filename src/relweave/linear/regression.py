@@ -34,7 +34,8 @@ def fit_weights(
     matrix: Any, classes: list[Array], weights: Array, *, regularisation: float, min_count: int, seed: int
 ) -> HashedWeights:
     """`classes` holds the rows of each class. A feature needs `min_count` rows."""
-    keys, columns, counts = np.unique(matrix.indices, return_inverse=True, return_counts=True)
+    keys, counts = np.unique(matrix.indices.astype(np.uint32), return_counts=True)
+    columns = np.searchsorted(keys.astype(np.int64), matrix.indices).astype(np.int32)
     commonest = np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // len(classes)]
     kept = np.sort(commonest[counts[commonest] >= min(min_count, counts.max())])
     matrix = csr_matrix((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(keys)))[:, kept]
@@ -42,7 +43,7 @@ def fit_weights(
     # In turn, since liblinear has one random state for all threads.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted, bias = zip(*map(fit, classes), strict=True)
-    return HashedWeights(keys[kept].astype(np.uint32), np.stack(fitted, axis=1), np.array(bias, dtype=np.float32))
+    return HashedWeights(keys[kept], np.stack(fitted, axis=1), np.array(bias, dtype=np.float32))
 
 
 def _fit_class(

@@ -11,7 +11,7 @@ class _Shared(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     regularisation: Annotated[float, Meta(gt=0)] = 0.1
     unlabelled_weight: Annotated[float, Meta(gt=0, le=1)] = 0.3
-    most_examples: Positive = 100_000
+    most_examples: Positive = 50_000
 
 
 class LinearSettings(_Shared, frozen=True, kw_only=True):
