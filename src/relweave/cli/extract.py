@@ -20,10 +20,10 @@ from relweave.cli.common import (
     WorkersOption,
     refuse_overwriting,
 )
-from relweave.cli.results import deliver
-from relweave.document import Document
-from relweave.errors import ignore_error
+from relweave.cli.results import T, deliver, unless_all_failed
+from relweave.errors import UsageError, ignore_error
 from relweave.extraction.extractor import Extractor
+from relweave.extraction.to_file import extract_to_file
 from relweave.formats import Format, read_documents
 from relweave.formats.files import STANDARD_INPUT, list_files
 from relweave.formats.inputs import read_records
@@ -41,18 +41,35 @@ def extract(
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
     workers: WorkersOption = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from where a run into FILE stopped.")] = False,
+    update: Annotated[bool, typer.Option("--update", help="Extract only what is new or changed since FILE.")] = False,
 ) -> None:
     """Find the facts in documents. Writes a table to a terminal, and JSON Lines anywhere else."""
     output = None if output == STANDARD_INPUT else output
+    if output is None and (resume or update):
+        raise UsageError("--resume and --update need the file of the earlier run: give it with -o")
     refuse_overwriting(output, [*inputs, knowledge])
     chosen = None if relations is None else ",".join(relations)
     extractor = Extractor.load(model, knowledge=knowledge, relations=chosen, threshold=threshold)
     problems = Problems()
     documents = read_documents(*inputs, format=input_format, encoding=encoding, on_error=problems)
-    results = extractor.pipe(documents, workers=workers, on_error=problems, live=True)
     with ConsoleMonitor("documents") as monitor:
-        results = _with_progress(results, monitor, partial(_count, inputs, input_format, encoding))
-        deliver(map(to_line, results), output, monitor, problems)
+        count = partial(_count, inputs, input_format, encoding)
+        if output is None:
+            results = extractor.pipe(documents, workers=workers, on_error=problems, live=True)
+            deliver(map(to_line, _with_progress(results, monitor, count)), None, monitor, problems)
+        else:
+            written = extract_to_file(
+                extractor,
+                documents,
+                output,
+                reuse=resume or update,
+                workers=workers,
+                on_error=problems,
+                watch=lambda results: unless_all_failed(_with_progress(results, monitor, count), problems),
+            )
+            if resume or update:
+                monitor.say(f"Extracted {written.extracted:,} documents, and kept {written.reused:,} from before.")
     problems.exit_if_any()
 
 
@@ -63,9 +80,7 @@ def _count(inputs: list[Path], input_format: Format | None, encoding: str) -> in
     return sum(1 for _ in read_records(*inputs, format=input_format, encoding=encoding, on_error=ignore_error))
 
 
-def _with_progress(
-    results: Iterable[Document], monitor: ConsoleMonitor, count: Callable[[], int | None]
-) -> Iterator[Document]:
+def _with_progress(results: Iterable[T], monitor: ConsoleMonitor, count: Callable[[], int | None]) -> Iterator[T]:
     total: list[int | None] = [None]
     for done, document in enumerate(results, start=1):
         if done == 1:  # in the background, and not before the first result

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -13,10 +14,12 @@ from relweave.formats.jsonl import write_lines
 from relweave.running.progress import ConsoleMonitor
 from relweave.text.names import tidy_name
 
+T = TypeVar("T")
+
 
 def deliver(lines: Iterable[bytes], output: Path | None, monitor: ConsoleMonitor, problems: Problems) -> None:
     if output is not None:
-        write_lines(_unless_all_failed(lines, problems), output)
+        write_lines(unless_all_failed(lines, problems), output)
     elif sys.stdout.isatty():
         for line in lines:
             with monitor.paused():
@@ -27,12 +30,18 @@ def deliver(lines: Iterable[bytes], output: Path | None, monitor: ConsoleMonitor
             sys.stdout.buffer.flush()
 
 
-def _unless_all_failed(lines: Iterable[bytes], problems: Problems) -> Iterator[bytes]:
+def counted(results: Iterable[T], monitor: ConsoleMonitor) -> Iterator[T]:
+    for done, result in enumerate(results, start=1):
+        monitor.advance(done, None)
+        yield result
+
+
+def unless_all_failed(results: Iterable[T], problems: Problems) -> Iterator[T]:
     """A mistyped input must not replace earlier results with an empty file."""
     empty = True
-    for line in lines:
+    for result in results:
         empty = False
-        yield line
+        yield result
     if empty:
         problems.exit_if_any()
 

@@ -1,5 +1,6 @@
 """The public face of extraction."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from os import PathLike
@@ -68,9 +69,21 @@ class Extractor:
         """Whether the model reads raw text. One that was trained with `finding=0` needs its entities given."""
         return self._model.manifest.finds_entities
 
-    def __call__(self, document: Input) -> Document:
-        """Return a copy of the document with its sentences, entities and facts."""
-        return self._extract(document, workers=None)
+    def fingerprint(self) -> dict[str, Any]:
+        """All that results depend on beside the documents."""
+        from importlib.metadata import version  # slow to import
+
+        return {
+            "relweave version": version("relweave"),
+            "model": zlib.crc32(msgspec.json.encode(self._model.manifest)),
+            "knowledge": self._model.store.fingerprint(),
+            "relations": sorted((index, relation.id) for index, relation in self._selected.items()),
+            "threshold": self._threshold,
+        }
+
+    def __call__(self, document: Input, *, workers: int | None = None) -> Document:
+        """Return a copy of the document with its sentences, entities and facts. A long one uses up to `workers`."""
+        return self._extract(document, workers)
 
     def pipe(
         self,

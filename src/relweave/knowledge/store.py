@@ -1,6 +1,7 @@
 """The knowledge store: one SQLite file that is searched without being loaded."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -16,6 +17,7 @@ from relweave.text.names import name_key
 FORMAT_VERSION = 1
 BUILTIN_STORE = Path(__file__).parent.parent / "builtin" / "knowledge.sqlite"
 
+_LARGE_FILE = 50_000_000
 _APPLICATION_ID = int.from_bytes(b"rwks")
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -84,6 +86,14 @@ class KnowledgeStore:
         """The built-in store, under the given ones."""
         return cls([*(Path(path) for path in paths if path is not None), BUILTIN_STORE])
 
+    def fingerprint(self) -> list[tuple[int, int]]:
+        """Each file's size and checksum. A large one has its time of change, since reading it would delay each run."""
+        stats = [(file.path, file.path.stat()) for file in self._files]
+        return [
+            (stat.st_size, stat.st_mtime_ns if stat.st_size > _LARGE_FILE else zlib.crc32(path.read_bytes()))
+            for path, stat in stats
+        ]
+
     def lookup(self, name: str, entity_type: str | None = None, *, limit: int | None = 16) -> Profile | None:
         """What is known of a name, with up to `limit` concepts for each of its senses.
 
@@ -104,10 +114,28 @@ class KnowledgeStore:
                     break
         return profile
 
+    def usual_name(self, name: str, entity_type: str | None) -> str | None:
+        """The name of the one thing that a name can mean. None if it is unknown, or either name has several senses."""
+        key = name_key(name)
+        for file in self._files:
+            if senses := file.senses(key, entity_type):
+                usual: str = senses[0][1]
+                if len(senses) > 1 or len(file.senses(name_key(usual), entity_type)) > 1:
+                    return None
+                return usual if file.path != BUILTIN_STORE or _safe_in_wordnet(name, usual, entity_type) else None
+        return None
+
     def describe(self, concept: WeightedConcept) -> str | None:
         """A concept's description, from a store further down if its own has none."""
         profile = None if concept.description else self.lookup(concept.name)
         return profile.description if profile else concept.description
+
+
+def _safe_in_wordnet(name: str, usual: str, entity_type: str | None) -> bool:
+    """It has common nouns, takes any Johnson for a famous one, and has "Russian" under the Soviet Union."""
+    if usual.islower() or entity_type not in ("LOC", "ORG", "PER"):
+        return False
+    return " " in name or (entity_type != "PER" and (name.isupper() or name[0].upper() == usual[0]))
 
 
 def read_synonyms(path: str | PathLike[str]) -> Iterator[list[str]]:
@@ -119,7 +147,7 @@ class _StoreFile:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise ModelError(f"{path}: no such knowledge store")
-        self._path = path
+        self.path = path
         self._lock = Lock()
         # Stores are replaced, never changed in place, so they need no locking and may lie on a read-only disk.
         uri = f"{path.resolve().as_uri()}?immutable=1"
@@ -141,7 +169,7 @@ class _StoreFile:
             with self._lock:
                 return self._connection.execute(statement, parameters).fetchall()
         except sqlite3.Error as error:
-            raise ModelError(f"{self._path}: not a knowledge store, or a damaged one ({error})") from None
+            raise ModelError(f"{self.path}: not a knowledge store, or a damaged one ({error})") from None
 
 
 def _weigh_concepts(file: _StoreFile, senses: list[Any], limit: int | None) -> tuple[WeightedConcept, ...]:
