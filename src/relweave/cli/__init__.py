@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli import evaluate, experiment, extract, knowledge, label, relations, train
+from relweave.cli import evaluate, experiment, extract, graph, knowledge, label, relations, train
 from relweave.cli.common import report
 from relweave.errors import RelweaveError, UsageError
 
@@ -17,6 +17,7 @@ app.command()(train.train)
 app.command()(experiment.experiment)
 app.command()(evaluate.evaluate)
 app.command()(label.held_out)
+app.command()(graph.graph)
 app.add_typer(knowledge.app, name="knowledge")
 
 

@@ -1,6 +1,5 @@
 """`relweave label` and `relweave held-out`."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,7 +17,7 @@ from relweave.cli.common import (
     report,
     table,
 )
-from relweave.cli.results import deliver
+from relweave.cli.results import counted, deliver
 from relweave.errors import InputError, UsageError
 from relweave.extraction.folder import builtin_labels
 from relweave.formats.facts import Columns
@@ -71,7 +70,7 @@ def label(
         facts = _read_table(corpus, tables, columns, relations, min_count, knowledge, encoding, problems, monitor)
         options = Labelling(subject, links_only, input_format, encoding, workers)
         lines = labelling.label_and_convert(corpus, facts, options, to_line, summary, unread)
-        deliver(_counted(lines, monitor), output, monitor, unread)
+        deliver(counted(lines, monitor), output, monitor, unread)
     rows = [(one, f"{count:,}", f"{summary.sentence_labels[one]:,}") for one, count in summary.facts.most_common()]
     if rows:
         numeric = ("facts", "sentence labels")
@@ -148,9 +147,3 @@ def _read_table(
     facts.add_synonyms(synonyms)
     monitor.say(f"The table has {len(facts):,} facts of {len(facts.relations):,} relations.")
     return facts
-
-
-def _counted(lines: Iterable[bytes], monitor: ConsoleMonitor) -> Iterator[bytes]:
-    for done, line in enumerate(lines, start=1):
-        monitor.advance(done, None)
-        yield line

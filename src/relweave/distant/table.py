@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Self
 
@@ -108,6 +108,13 @@ class FactTable:
     def loosely(self, key: str) -> list[int]:
         """The names that words in a text may stand for: "Mercury" may be "Mercury (planet)"."""
         return self.exactly(key) + self._qualified.get(key, [])
+
+    def between(self, heads: Collection[int], tails: Collection[int]) -> Iterator[int]:
+        """The relation of each fact from one of the heads to one of the tails, in any document."""
+        for head in heads if tails else ():
+            own = self._facts[self._firsts[head] : self._firsts[head + 1]]
+            for tail in tails:
+                yield from own[slice(*own[:, 1].searchsorted([tail, tail + 1])), 2].tolist()
 
     def facts_among(self, names: Sequence[int], documents: Sequence[int]) -> list[list[int]]:
         """Each head, tail and relation whose ends are both among the names, and that holds in the documents."""

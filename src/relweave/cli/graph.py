@@ -1,0 +1,56 @@
+"""`relweave graph`."""
+
+import gc
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relweave.cli.common import KnowledgeOption, Problems, RelationsOption, refuse_overwriting, report
+from relweave.cli.results import counted, unless_all_failed
+from relweave.extraction.folder import builtin_labels
+from relweave.formats import read_documents
+from relweave.formats.sheet import write_sheet
+from relweave.knowledge import KnowledgeStore
+from relweave.running.progress import ConsoleMonitor
+
+
+def graph(
+    results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="Output of extract or label.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Its suffix picks the format.")],
+    knowledge: KnowledgeOption = None,
+    threshold: Annotated[float, typer.Option(min=0, max=1, metavar="P", help="The lowest combined confidence.")] = 0,
+    relations: RelationsOption = None,
+    entity: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Keep only this entity's facts.")] = None,
+    known: Annotated[Path | None, typer.Option(metavar="TABLE", help="Mark the facts that this table has.")] = None,
+    merges: Annotated[Path | None, typer.Option(metavar="FILE", help="List the merged names here, as CSV.")] = None,
+) -> None:
+    """Merge the facts of many documents into one graph."""
+    from relweave.distant import FactTable  # slow to import
+    from relweave.graph import build_graph
+    from relweave.graph.exports import writer_for
+
+    write = writer_for(output)
+    refuse_overwriting(output, [*results, knowledge, known])
+    refuse_overwriting(merges, [*results, knowledge, known])
+    gc.disable()  # millions of objects that all stay
+    problems, store = Problems(), KnowledgeStore.load(knowledge)
+    with ConsoleMonitor("documents") as monitor:
+        table = FactTable.read(known, labels=builtin_labels(), on_error=problems, monitor=monitor) if known else None
+        documents = unless_all_failed(counted(read_documents(*results, on_error=problems), monitor), problems)
+        merged = build_graph(documents, knowledge=store, relations=None if relations is None else ",".join(relations))
+    if not merged.edges:
+        report("The documents hold no facts: `graph` takes the output of `extract` or `label`.")
+    merged = merged.about(*entity) if entity else merged
+    merged = merged.above(threshold) if threshold else merged
+    merged = merged if table is None else merged.marked(table)
+    write(merged, output)
+    joined = [(node.id, node.name, node.type, alias) for node in merged.nodes.values() for alias in node.aliases]
+    if merges:
+        write_sheet(merges, [("id", "name", "type", "merged name"), *joined])
+    report(f"{output} holds {len(merged.edges):,} facts between {len(merged.nodes):,} entities.")
+    if table is not None:
+        report(f"{known} has {sum(bool(edge.known) for edge in merged.edges):,} of them.")
+    if joined and not merges:
+        report(f"{len(joined):,} names were merged into others: --merges FILE lists them.")
+    problems.exit_if_any()

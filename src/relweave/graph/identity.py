@@ -1,0 +1,114 @@
+"""Which entities of different documents are one."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+
+from relweave.distant.numbering import table_key
+from relweave.graph.model import Node
+from relweave.knowledge import KnowledgeStore
+from relweave.text.names import TITLES, parse_name, personal_words
+
+_PERSON_TYPES = ("per", "person")
+_VALUE_TYPES = ("TIME", "NUM")
+_ARTICLE = re.compile(r"^the\s+", re.IGNORECASE)
+_TITLE = re.compile(rf"^(?:(?:{'|'.join(TITLES - {'mrs', 'lady'})})\.?\s+)+(?=\S+\s+\S)", re.IGNORECASE)
+_LEGAL_FORM = re.compile(r"(?<=\w),?\s+(?:inc|corp|corporation|ltd|limited|llc|plc|gmbh)\.?$", re.IGNORECASE)
+_DOTTED = re.compile(r"(?<=\b[^\W\d])\.")
+_FEW_DOCUMENTS = 10
+"""Sharing a name that is in more documents, as "United States" is, says nothing of two others."""
+
+
+class Identities:
+    """Numbers names by their plain form and type, and later joins short forms to their full ones."""
+
+    def __init__(self, store: KnowledgeStore) -> None:
+        self._store = store
+        self._by_spelling: dict[tuple[str, str | None], int] = {}
+        self._numbers: dict[tuple[str, str | None], int] = {}
+        self._keys: list[tuple[str, str | None]] = []
+        self._spellings: Counter[tuple[int, str]] = Counter()
+        self._usual: dict[int, str] = {}
+        self._documents: list[tuple[int, ...]] = []
+
+    def add_document(self, entities: Sequence[tuple[str, str | None]]) -> list[int]:
+        """The number of each name and type."""
+        numbers = [self._by_spelling[one] if one in self._by_spelling else self._number(*one) for one in entities]
+        self._spellings.update((number, name) for number, (name, _) in zip(numbers, entities, strict=True))
+        self._documents.append(
+            tuple({n for n, (_, kind) in zip(numbers, entities, strict=True) if kind not in _VALUE_TYPES})
+        )
+        return numbers
+
+    def _number(self, name: str, kind: str | None) -> int:
+        usual = None if kind in _VALUE_TYPES else self._store.usual_name(name, kind)
+        key = _plain(usual or name, kind), kind
+        number = self._by_spelling[name, kind] = self._numbers.setdefault(key, len(self._keys))
+        if number == len(self._keys):
+            self._keys.append(key)
+        if usual:
+            self._usual[number] = usual
+        return number
+
+    def nodes(self) -> list[Node]:
+        """By number. Those that were joined share one."""
+        spellings: list[list[str]] = [[] for _ in self._keys]
+        for (number, name), _ in sorted(self._spellings.items(), key=lambda item: (-item[1], item[0][1])):
+            spellings[number].append(name)
+        full_forms = dict(self._full_forms([names[0] for names in spellings]))
+        for short, full in full_forms.items():
+            spellings[full] += spellings[short]
+        nodes = []
+        for number, (key, names) in enumerate(zip(self._keys, spellings, strict=True)):
+            name = self._usual[number] if self._usual.get(number) in names and not _is_person(key[1]) else names[0]
+            identifier = "e" + blake2b(repr(key).encode(), digest_size=8).hexdigest()
+            nodes.append(Node(identifier, name, key[1], tuple(sorted({*names} - {name}))))
+        return [nodes[full_forms.get(number, number)] for number in range(len(nodes))]
+
+    def _full_forms(self, names: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """A surname or abbreviation joins the one full name that fits it and has other names around it in common."""
+        shorts = {
+            (parse_name(name).words[-1], kind): number
+            for number, (name, (_, kind)) in enumerate(zip(names, self._keys, strict=True))
+            if _is_short(name, kind)
+        }
+        if not shorts:
+            return
+        kinds, fitting = {kind for _, kind in shorts}, defaultdict(list)
+        for number, (name, (_, kind)) in enumerate(zip(names, self._keys, strict=True)):
+            if kind in kinds and not _is_short(name, kind):
+                parsed = parse_name(name)
+                for form in personal_words(parsed)[-1:] if _is_person(kind) else parsed.initials:
+                    if (form, kind) in shorts:
+                        fitting[shorts[form, kind]].append(number)
+        pairs = [(short, fits[0]) for short, fits in fitting.items() if len(fits) == 1]
+        wanted, counts = {end for pair in pairs for end in pair}, Counter(n for own in self._documents for n in own)
+        around: dict[int, list[set[int]]] = defaultdict(list)
+        for numbers in self._documents:
+            if present := wanted.intersection(numbers):
+                rare = {number for number in numbers if counts[number] <= _FEW_DOCUMENTS}
+                for number in present:
+                    around[number].append(rare)
+        for short, full in pairs:
+            company = set().union(*around[full]) - {short, full}
+            # Each use must agree, or one stranger's surname would bring in all the others'.
+            if all(full in own or not company.isdisjoint(own) for own in around[short]):
+                yield short, full
+
+
+def _plain(name: str, kind: str | None) -> str:
+    name = _ARTICLE.sub("", name)
+    if kind not in _VALUE_TYPES:
+        name = _DOTTED.sub("", (_TITLE if _is_person(kind) else _LEGAL_FORM).sub("", name))
+    return table_key(name)
+
+
+def _is_person(kind: str | None) -> bool:
+    return kind is not None and kind.lower() in _PERSON_TYPES
+
+
+def _is_short(name: str, kind: str | None) -> bool:
+    if _is_person(kind):
+        return name.count(" ") <= 1 and len(personal_words(parse_name(name))) == 1
+    return name.isupper() and " " not in name and kind not in _VALUE_TYPES
