@@ -135,6 +135,20 @@ def test_numbers_and_parts_of_dates(cell, words, matches):
     assert bool(Labeller(fact_table(("Ada", "has", cell)))(f"Ada has {words} here.").relations) == matches
 
 
+@pytest.mark.parametrize(
+    ("text", "year", "day"),
+    [
+        ("Ada came on 9 March 1984. Ada left on 1 May 1984.", "9 March 1984", "9 March 1984"),
+        ("Ada는 1984년 3월 9일에 왔다. Ada는 1984년 5월 1일에 갔다.", "1984", "03월 09일"),
+    ],
+)
+def test_two_dates_of_one_year_are_not_one_entity(text, year, day):
+    table = fact_table(("Ada", "year", "1984"), ("Ada", "day", "03월_09일"), ("Bo", "day", "1990-01-01"))
+    found = labels(Labeller(table)(text))
+    assert found["Ada", "day", day] == [0]
+    assert 0 in found["Ada", "year", year]
+
+
 def test_a_date_with_two_readings_follows_its_table_or_is_refused():
     assert labels(Labeller(fact_table(("Ada Fenn", "born", "01/10/1924"), ("Bo", "born", "25/10/1930")))(TEXT))
     assert labels(Labeller(fact_table(("Ada Fenn", "born", "10/01/1924"), ("Bo", "born", "10/25/1930")))(TEXT))

@@ -17,7 +17,7 @@ from relweave.formats.linked_text import Link
 from relweave.text.korean import is_hangul
 from relweave.text.matching import NameSearch, SearchText, match_key
 from relweave.text.names import tidy_name, unqualified
-from relweave.text.values import Value, date_parts, find_values
+from relweave.text.values import date_parts, find_values
 
 _VALUE_KEY = re.compile(r"[\d.]+년?|(-|\d{4})-\d\d(-\d\d)?")
 _WHOLE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -43,6 +43,10 @@ class _Draft:
     name: str
     senses: list[int]
     spans: list[Span] = field(default_factory=list)
+
+
+_Drafts = dict[int | str, _Draft]
+"""By a name of the table, or else by their own key."""
 
 
 class _Match(NamedTuple):
@@ -78,13 +82,12 @@ class EntityFinder:
         self._links_only = links_only
         spellings = [] if links_only else sorted(table.spellings())
         self._search = NameSearch([key for key in spellings if len(key) > 1 and not _VALUE_KEY.fullmatch(key)])
-        self._has_whole_dates = any(map(_WHOLE_DATE.fullmatch, spellings))
 
     def __call__(self, document: Document, links: Sequence[Link]) -> Found:
         if document.entities is not None:
             return self._given(document, document.entities)
         text = SearchText(document.text)
-        drafts: dict[int | str, _Draft] = {}
+        drafts: _Drafts = {}
         title = self._named(drafts, document.title, loosely=not self._links_only) if document.title else None
         linked = [_Match(start, end, self._named(drafts, target)) for start, end, target in links]
         own_names = _own_names(document, title, [] if self._links_only else linked)
@@ -94,9 +97,11 @@ class EntityFinder:
         if self._links_only:
             self._take([*linked, *sorted(matches)[:1]], taken, drafts, text)
         else:
-            values = list(self._values(text))
+            values = list(self._values(drafts, text))
             # A wiki links a date's parts, and a table may hold it whole.
-            self._take([one for one in values if self._is_whole_date(one)], taken, drafts, text)
+            self._take(
+                [one for one in values if _WHOLE_DATE.fullmatch(table_key(self._name(one)))], taken, drafts, text
+            )
             self._take(linked, taken, drafts, text)
             matches += [
                 _Match(start, end, None, self._table.loosely(key)) for start, end, key in self._search.find(text)
@@ -127,25 +132,26 @@ class EntityFinder:
         ]
         return Found(entities, senses, titled_entity(document))
 
-    def _named(self, drafts: dict[int | str, _Draft], name: str, *, loosely: bool = False) -> _Draft:
+    def _named(self, drafts: _Drafts, name: str, *, loosely: bool = False) -> _Draft:
         key = table_key(name)
         if senses := self._table.exactly(key):
             return drafts.setdefault(senses[0], _Draft(self._table.names[senses[0]], senses))
         senses = self._table.loosely(key) or self._table.exactly(table_key(unqualified(name))) if loosely else []
         return drafts.setdefault(key, _Draft(tidy_name(name), senses))
 
-    def _is_whole_date(self, match: _Match) -> bool:
-        return self._has_whole_dates and bool(_WHOLE_DATE.fullmatch(table_key(self._name(match))))
-
-    def _values(self, text: SearchText) -> Iterator[_Match]:
-        values: Iterable[Value] = find_values(text.text)
-        if not self._has_whole_dates:
-            values = (part for value in values for part in date_parts(text.text, value))
-        for start, end, keys in values:
-            # Korean attaches a unit to a number, as in "17,988명".
-            counted = text.text[end - 1].isdigit() and is_hangul(text.text[end : end + 1])
-            if (counted or text.ends_word(end)) and (senses := [s for key in keys for s in self._table.exactly(key)]):
-                yield _Match(start, end, None, senses)
+    def _values(self, drafts: _Drafts, text: SearchText) -> Iterator[_Match]:
+        exactly = self._table.exactly
+        for whole in find_values(text.text):
+            for start, end, keys in [whole] if exactly(whole.keys[0]) else date_parts(text.text, whole):
+                # Korean attaches a unit to a number, as in "17,988명".
+                counted = text.text[end - 1].isdigit() and is_hangul(text.text[end : end + 1])
+                if (counted or text.ends_word(end)) and (senses := [sense for key in keys for sense in exactly(key)]):
+                    if exactly(keys[0]) or len(senses) == 1:
+                        draft = drafts.setdefault(senses[0], _Draft(self._table.names[senses[0]], []))
+                        draft.senses += [sense for sense in senses if sense not in draft.senses]
+                    else:  # the table has its year and its day, and another date of that year is not the same
+                        draft = drafts.setdefault(keys[0], _Draft(tidy_name(text.text[start:end]), senses))
+                    yield _Match(start, end, draft)
 
     def _name(self, match: _Match) -> str:
         return match.draft.name if match.draft else self._table.names[match.senses[0]]
@@ -163,9 +169,7 @@ class EntityFinder:
         found = NameSearch([*owner]).find(text)
         return [_Match(start, end, owner[key]) for start, end, key in found if stands_alone(text.text, start, end)]
 
-    def _take(
-        self, matches: Iterable[_Match], taken: bytearray, drafts: dict[int | str, _Draft], text: SearchText
-    ) -> None:
+    def _take(self, matches: Iterable[_Match], taken: bytearray, drafts: _Drafts, text: SearchText) -> None:
         """Each match that overlaps no earlier one becomes a mention."""
         for start, end, draft, senses in matches:
             if taken.find(1, start, end) < 0:
