@@ -81,6 +81,14 @@ def test_a_document_column_names_a_file_and_its_strays_are_reported(relweave, tm
     assert "1 of the 2 values of the `document` column, such as 'x'" in done.stderr
 
 
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_a_table_can_have_an_encoding_of_its_own(relweave, tmp_path, encoding):
+    (tmp_path / "facts.csv").write_text("head,relation,tail\n민수,고향,서울\n", encoding=encoding)
+    arguments, text = ["label", "-", "--kb", tmp_path / "facts.csv"], "민수는 서울에서 태어났다.".encode()
+    assert "--kb-encoding" in relweave(*arguments, stdin=text, status=1).stderr
+    assert stated(relweave(*arguments, "--kb-encoding", encoding, stdin=text).stdout) == [[("고향", [0])]]
+
+
 def test_nothing_is_overwritten_by_a_mistake(relweave, facts, tmp_path):
     relweave("label", "-", "--kb", facts, "-o", facts, status=2)
     (tmp_path / "out").write_text("kept")

@@ -94,6 +94,8 @@ def test_auto_follows_the_stated_subject_and_carries_it(text, expected):
         ("We left New\nYork for New York.", ["York", "NEW_YORK"], [["New\nYork", "New York"]]),
         ("She read the Washington Post in North Bergen.", ["Washington", "Bergen"], []),
         ("On Monday Acme fell, and in March Bo left.", ["Acme", "Bo"], [["Acme"], ["Bo"]]),
+        ("Then Chancellor Merkel saw Acme Corporation.", ["Merkel", "Acme"], [["Merkel"], ["Acme"]]),
+        ("Apple is near Palo Alto.", ["Apple_Inc.", "Palo_Alto,_California"], [["Apple"], ["Palo Alto"]]),
         ("It gave us time in the US.", ["It", "US", "Time"], [["US"]]),
         ("She toured the Netherlands.", ["the Netherlands"], [["Netherlands"]]),
         ("We wrote C++ at A (B) Ltd. today", ["C++", "A (B) Ltd.", ".*"], [["C++"], ["A (B) Ltd."]]),

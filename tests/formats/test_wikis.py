@@ -8,7 +8,7 @@ from relweave import read_documents
 
 WIKITEXT = """{{Infobox person|born=[[Nowhere]]}}
 '''Ada Fenn''' ({{lang|no|Ada}}) lives by [[fjord]]s in [[Bergen (city)|''Bergen'']].<ref>[[A book]]</ref>
-[[File:Ada.png|thumb|At [[Home]]]]
+[[File:Ada.png|thumb|At [[Home]]]][[画像:Ada.JPG|thumb|Again]]
 
 == Work ==
 {| class="wikitable"

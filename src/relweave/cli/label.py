@@ -35,6 +35,7 @@ LinksOnly = Annotated[bool, typer.Option("--links-only", help="Take entities fro
 Aliases = Annotated[Path | None, typer.Option("--knowledge", metavar="FILE", help="A store of aliases for the names.")]
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="By heading, or by number from 1.")]
 OnlyRelation = Annotated[str | None, typer.Option(metavar="NAME", help="The relation of a table that names none.")]
+TableEncoding = Annotated[str | None, typer.Option(metavar="NAME", help="The table's, if not that of --encoding.")]
 MinCount = Annotated[int, typer.Option(min=1, metavar="N", help="Keep the relations with N facts in the table.")]
 
 
@@ -56,6 +57,7 @@ def label(
     document_column: Column = None,
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
+    kb_encoding: TableEncoding = None,
     workers: WorkersOption = None,
 ) -> None:
     """Label documents with the facts of a table, for `train`."""
@@ -67,7 +69,9 @@ def label(
     columns = Columns(head_column, relation_column, tail_column, document_column, relation)
     problems, unread, summary = Problems(), Problems(), Summary()
     with ConsoleMonitor("documents") as monitor:
-        facts = _read_table(corpus, tables, columns, relations, min_count, knowledge, encoding, problems, monitor)
+        facts = _read_table(
+            corpus, tables, columns, relations, min_count, knowledge, kb_encoding or encoding, problems, monitor
+        )
         options = Labelling(subject, links_only, input_format, encoding, workers)
         lines = labelling.label_and_convert(corpus, facts, options, to_line, summary, unread)
         deliver(counted(lines, monitor), output, monitor, unread)
@@ -98,6 +102,7 @@ def held_out(
     document_column: Column = None,
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
+    kb_encoding: TableEncoding = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="For the split and the sample.")] = 0,
 ) -> None:
     """Score distant supervision on a withheld half of the entity pairs. Needs the `paragraph` extra."""
@@ -107,7 +112,9 @@ def held_out(
     columns = Columns(head_column, relation_column, tail_column, document_column, relation)
     problems = Problems()
     with ConsoleMonitor("documents") as monitor:
-        facts = _read_table(corpus, tables, columns, relations, min_count, knowledge, encoding, problems, monitor)
+        facts = _read_table(
+            corpus, tables, columns, relations, min_count, knowledge, kb_encoding or encoding, problems, monitor
+        )
         options = Labelling(links_only=links_only, format=input_format, encoding=encoding)
         tables_written = evaluate_held_out(
             corpus, facts, output, options, seed=seed, on_error=problems, monitor=monitor
@@ -132,18 +139,26 @@ def _read_table(
     if [*corpus, *tables].count(STANDARD_INPUT) > 1:
         raise UsageError("standard input can be read only once")
     synonyms = read_synonyms(knowledge) if knowledge else ()
-    facts = FactTable.read(
-        *tables,
-        columns=columns,
-        relations=None if relations is None else ",".join(relations),
-        min_count=min_count,
-        labels=builtin_labels(),
-        encoding=encoding,
-        on_error=problems,
-        monitor=monitor,
-    )
+    try:
+        facts = FactTable.read(
+            *tables,
+            columns=columns,
+            relations=None if relations is None else ",".join(relations),
+            min_count=min_count,
+            labels=builtin_labels(),
+            encoding=encoding,
+            on_error=lambda error: problems(_of_table(error)),
+            monitor=monitor,
+        )
+    except InputError as error:
+        raise _of_table(error) from None
     if problems.count and not facts:
         raise InputError("no row could be read as a fact", ", ".join(map(str, tables)))
     facts.add_synonyms(synonyms)
     monitor.say(f"The table has {len(facts):,} facts of {len(facts.relations):,} relations.")
     return facts
+
+
+def _of_table(error: InputError) -> InputError:
+    """Setting --encoding for the table's sake would garble the corpus."""
+    return InputError(str(error).replace("set --encoding", "set --kb-encoding"))

@@ -10,7 +10,10 @@ from relweave.text.values import MONTH
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _WORD_BEFORE = re.compile(r"[\w,]\s+(\w+)\s+$")
 _WORD_AFTER = re.compile(r"[ \t]*+\r?\n?[ \t]*+(?<=\s)(\w+)")
-_WEEKDAY = re.compile("(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_BESIDE_NAMES = re.compile(
+    "(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Inc|Corp|Corporation|Ltd|Limited|Chancellor|Minister|Secretary|Governor"
+    "|Mayor|King|Queen|Emperor|Pope|Bishop|Judge|Captain|Colonel|Admiral|Coach|Chairman|Director|Founder"
+)
 _SHORT_WORD = 3
 _LOOK_BACK = 40
 
@@ -51,5 +54,5 @@ class CaseCheck:
 
 
 def _is_name(word: str) -> bool:
-    is_time = _WEEKDAY.fullmatch(word) or MONTH.fullmatch(word)
-    return word.istitle() and word.lower() not in FUNCTION_WORDS and word.lower() not in TITLES and not is_time
+    known = word.lower() in FUNCTION_WORDS or word.lower() in TITLES or _BESIDE_NAMES.fullmatch(word)
+    return word.istitle() and not known and not MONTH.fullmatch(word)

@@ -16,7 +16,7 @@ from relweave.formats.fact_files import read_facts
 from relweave.formats.facts import Alias, Columns, Triple, iri_name
 from relweave.formats.files import Source, list_files
 from relweave.running.progress import Monitor, Silent
-from relweave.text.names import tidy_name, unqualified
+from relweave.text.names import looser_names, tidy_name
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 
@@ -58,10 +58,8 @@ class FactTable:
         self._aliases: dict[str, list[int]] = defaultdict(list)
         self._qualified: dict[str, list[int]] = defaultdict(list)
         for number, name in enumerate(self.names):
-            if name.endswith(")") and (bare := unqualified(name)) != name:
-                self._qualified[table_key(bare)].append(number)
-            if name[:4].lower() == "the ":
-                self._qualified[table_key(unqualified(name[4:]))].append(number)
+            for key in {table_key(looser) for looser in looser_names(name)}:
+                self._qualified[key].append(number)
         self.add_synonyms(rows.aliases)
 
     @classmethod

@@ -13,6 +13,7 @@ _DROPPED_TAGS = {"ref", "references", "table", "gallery", "imagemap", "math", "t
 _HEADING = re.compile(r"^=+[^=\n].*=[ \t]*$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"^[*#:;|!{].*$|__[A-Z]+__|'{2,}", re.MULTILINE)
 _LEFT_BY_TEMPLATES = re.compile(r" ?\([\s,;]*\)|(?<=\()[\s,;]+")
+_PICTURE = re.compile(r"\.(jpe?g|png|svg|gif|tiff?|og[gv]|webm)\s*$", re.IGNORECASE)
 _LANGUAGE_LINK = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 
 
@@ -26,6 +27,13 @@ def paragraphs(wikitext: str, media_prefixes: frozenset[str]) -> Iterator[Paragr
                 yield marks.paragraph(tidy)
 
 
+def _is_text(link: Wikilink, media_prefixes: frozenset[str]) -> bool:
+    """Files, categories and other languages are not. A wiki has more words for "File" than its dump lists."""
+    prefix, colon, rest = str(link.title).partition(":")
+    to_language = _LANGUAGE_LINK.fullmatch(prefix) and not link.text
+    return not (colon and (prefix.strip().lower() in media_prefixes or to_language or _PICTURE.search(rest)))
+
+
 def _plain(code: Any, media_prefixes: frozenset[str], marks: LinkMarks) -> str:
     parts = []
     for node in code.nodes if code else ():
@@ -34,11 +42,7 @@ def _plain(code: Any, media_prefixes: frozenset[str], marks: LinkMarks) -> str:
         elif isinstance(node, HTMLEntity):
             parts.append(node.normalize())
         elif isinstance(node, Wikilink):
-            prefix, colon, _ = str(node.title).partition(":")
-            if not (
-                colon
-                and (prefix.strip().lower() in media_prefixes or (_LANGUAGE_LINK.fullmatch(prefix) and not node.text))
-            ):
+            if _is_text(node, media_prefixes):
                 target = _plain(node.title, media_prefixes, marks)
                 words = _plain(node.text, media_prefixes, marks) if node.text else target
                 parts.append(marks.mark(words.lstrip(":"), target))

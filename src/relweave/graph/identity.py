@@ -8,13 +8,12 @@ from hashlib import blake2b
 from relweave.distant.numbering import table_key
 from relweave.graph.model import Node
 from relweave.knowledge import KnowledgeStore
-from relweave.text.names import TITLES, parse_name, personal_words
+from relweave.text.names import LEGAL_FORM, TITLES, parse_name, personal_words
 
 _PERSON_TYPES = ("per", "person")
 _VALUE_TYPES = ("TIME", "NUM")
 _ARTICLE = re.compile(r"^the\s+", re.IGNORECASE)
 _TITLE = re.compile(rf"^(?:(?:{'|'.join(TITLES - {'mrs', 'lady'})})\.?\s+)+(?=\S+\s+\S)", re.IGNORECASE)
-_LEGAL_FORM = re.compile(r"(?<=\w),?\s+(?:inc|corp|corporation|ltd|limited|llc|plc|gmbh)\.?$", re.IGNORECASE)
 _DOTTED = re.compile(r"(?<=\b[^\W\d])\.")
 _FEW_DOCUMENTS = 10
 """Sharing a name that is in more documents, as "United States" is, says nothing of two others."""
@@ -100,7 +99,7 @@ class Identities:
 def _plain(name: str, kind: str | None) -> str:
     name = _ARTICLE.sub("", name)
     if kind not in _VALUE_TYPES:
-        name = _DOTTED.sub("", (_TITLE if _is_person(kind) else _LEGAL_FORM).sub("", name))
+        name = _DOTTED.sub("", (_TITLE if _is_person(kind) else LEGAL_FORM).sub("", name))
     return table_key(name)
 
 

@@ -25,6 +25,8 @@ _DOTTED_LETTERS = re.compile(r"\b(?:\w\.)+\w\b\.?")
 _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _QUALIFIER = re.compile(r"(?<=\S) \((?:[^()]|\([^()]*\))*\)$")
+LEGAL_FORM = re.compile(r"(?<=\w),?\s(?:inc|corp|corporation|ltd|limited|llc|plc|gmbh)\.?$", re.IGNORECASE)
+_REGION = re.compile(r"(?<=\w), [A-Z][\w.]*( [A-Z]\w*){0,2}$")
 STEM_LENGTH = 4
 
 
@@ -41,6 +43,13 @@ def name_key(name: str) -> str:
 def unqualified(title: str) -> str:
     """A title such as "Mercury (planet)" as a text would have it."""
     return _QUALIFIER.sub("", title)
+
+
+def looser_names(name: str) -> set[str]:
+    """Without a qualifier, article, legal form or region, as "Palo Alto" is for "Palo Alto, California"."""
+    bare = unqualified(name)
+    shortest = _REGION.sub("", LEGAL_FORM.sub("", bare)) if " " in bare else bare
+    return {bare, shortest, *(one[4:] for one in (bare, shortest) if one[:4].lower() == "the ")} - {name}
 
 
 def fullest_name(names: Iterable[str]) -> str:
