@@ -55,3 +55,11 @@ def test_calibration_recovers_the_true_chances_and_the_best_threshold():
     assert (calibration.scale, calibration.shift) == pytest.approx((0.5, -1), abs=0.05)
     # With true chances, the best threshold is half of the best F1.
     assert calibration.threshold == pytest.approx(f1 / 2, abs=0.06)
+
+
+def test_unlabelled_facts_that_count_as_half_an_error_lower_the_threshold():
+    logits = np.repeat([2.0, -0.85], 100)
+    right = np.array([1.0] * 90 + [0] * 10 + [1] * 30 + [0] * 70)
+    strict, lenient = (fit_calibration(logits, right, 120, costs) for costs in (1, (1 + right) / 2))
+    assert lenient.calibration.threshold < 0.32 < strict.calibration.threshold
+    assert lenient.f1 == strict.f1 == pytest.approx(2 * 90 / 220)

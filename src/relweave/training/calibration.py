@@ -17,6 +17,8 @@ from relweave.features.tokens import Array
 
 _LOWEST_CONFIDENCE = 0.02
 _PRIOR_STRENGTH = 2.0
+_UNLABELLED_COST = 0.5
+"""A fact that partial labels lack is as likely new as wrong."""
 _THRESHOLDS = np.arange(5, 96) / 100
 
 
@@ -28,11 +30,15 @@ class Fit(NamedTuple):
 def fit_on_dev(model: AnyModel, dev: Sequence[Document], view: Callable[[Document], Document]) -> Fit:
     """The calibration of an uncalibrated model, and its F1, when it is shown this view of the documents."""
     pairs = zip(dev, Extractor(model, threshold=_LOWEST_CONFIDENCE).pipe(map(view, dev)), strict=True)
-    judged = [(fact.confidence, truth is not None) for pair in pairs for fact, truth in judge(*_knowable(*pair))]
-    confidence, right = np.array(judged, dtype=np.float64).reshape(-1, 2).T
+    judged = [
+        (fact.confidence, truth is not None, _UNLABELLED_COST if gold.partial and truth is None else 1)
+        for gold, predicted in pairs
+        for fact, truth in judge(*_knowable(gold, predicted))
+    ]
+    confidence, right, costs = np.array(judged, dtype=np.float64).reshape(-1, 3).T
     confidence = confidence.clip(1e-4, 1 - 1e-4)
     gold_count = sum(len({(f.head.id, f.tail.id, f.relation) for f in document.relations}) for document in dev)
-    return fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count)
+    return fit_calibration(np.log(confidence / (1 - confidence)), right, gold_count, costs)
 
 
 def _knowable(gold: Document, predicted: Document) -> tuple[Document, Document]:
@@ -52,13 +58,14 @@ def calibrated(model: AnyModel, dev: Sequence[Document], *, raw_text: bool) -> A
     return model.with_manifest(manifest)
 
 
-def fit_calibration(logits: Array, right: Array, gold_count: int) -> Fit:
+def fit_calibration(logits: Array, right: Array, gold_count: int, costs: Array | float = 1) -> Fit:
+    """`costs` is how much each predicted fact counts against precision when the threshold is chosen."""
     scale, shift = _platt(logits, right)
     kept = Calibration(scale, shift).confidence(logits) >= _THRESHOLDS[:, None]
-    f1 = 2 * (kept @ right) / (kept.sum(axis=1) + gold_count)
+    f1, lenient_f1 = (2 * (kept @ right) / ((kept * cost).sum(axis=1) + gold_count) for cost in (1, costs))
     # Of the thresholds that tie, the one nearest to an even chance.
-    best = np.argmax(f1 - 1e-9 * np.abs(_THRESHOLDS - 0.5))
-    return Fit(Calibration(scale, shift, float(_THRESHOLDS[best])), float(f1[best]))
+    best = np.argmax(lenient_f1 - 1e-9 * np.abs(_THRESHOLDS - 0.5))
+    return Fit(Calibration(scale, shift, float(_THRESHOLDS[best])), float(f1.max()))
 
 
 def _platt(logits: Array, right: Array) -> tuple[float, float]:
