@@ -20,14 +20,13 @@ from relweave.cli.common import (
 from relweave.cli.results import counted, deliver
 from relweave.errors import InputError, UsageError
 from relweave.extraction.folder import builtin_labels
-from relweave.formats.facts import Columns
 from relweave.formats.files import STANDARD_INPUT
 from relweave.formats.jsonl import to_line
 from relweave.knowledge.store import read_synonyms
 from relweave.running.progress import ConsoleMonitor
 
 if TYPE_CHECKING:
-    from relweave.distant import FactTable
+    from relweave.distant import Columns, FactTable
 
 Corpus = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Documents, dumps, folders, or -.")]
 Tables = Annotated[list[Path], typer.Option("--kb", metavar="TRIPLES", help="Facts: CSV, TSV, N-Triples or Turtle.")]
@@ -61,7 +60,7 @@ def label(
     workers: WorkersOption = None,
 ) -> None:
     """Label documents with the facts of a table, for `train`."""
-    from relweave.distant import Labelling, SubjectMode, Summary  # slow to import
+    from relweave.distant import Columns, Labelling, SubjectMode, Summary  # slow to import
     from relweave.distant import corpus as labelling
 
     output = None if output == STANDARD_INPUT else output
@@ -106,7 +105,7 @@ def held_out(
     seed: Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="For the split and the sample.")] = 0,
 ) -> None:
     """Score distant supervision on a withheld half of the entity pairs. Needs the `paragraph` extra."""
-    from relweave.distant import Labelling
+    from relweave.distant import Columns, Labelling
     from relweave.held_out import evaluate_held_out
 
     columns = Columns(head_column, relation_column, tail_column, document_column, relation)
@@ -126,7 +125,7 @@ def held_out(
 def _read_table(
     corpus: list[Path],
     tables: list[Path],
-    columns: Columns,
+    columns: "Columns",
     relations: list[str] | None,
     min_count: int,
     knowledge: Path | None,

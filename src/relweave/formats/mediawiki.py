@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from relweave.errors import InputError
 from relweave.formats.linked_text import article_record
 from relweave.formats.records import MAX_RECORD_CHARACTERS, Record, encoding_error, too_long
-from relweave.formats.wikitext import paragraphs
 
 OPENING = re.compile(r"\s*(<[?!][^>]*>\s*)*<mediawiki\b")
 
@@ -28,6 +27,8 @@ class Page(NamedTuple):
 
 
 def article(page: Page) -> dict[str, Any]:
+    from relweave.formats.wikitext import paragraphs  # slow to import
+
     return article_record(page.id, page.title, paragraphs(page.wikitext, page.media_prefixes))
 
 
