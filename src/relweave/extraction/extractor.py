@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from relweave.document import Document, Entity, Fact
-from relweave.errors import ErrorHandler, InputError, UsageError, raise_error
+from relweave.errors import ErrorHandler, UsageError, raise_error
 from relweave.extraction.entities import EntityTracker, FoundEntities, GivenEntities
 from relweave.extraction.facts import Candidate, find_facts
 from relweave.extraction.folder import load_model
@@ -19,7 +19,7 @@ from relweave.extraction.manifest import Calibration, Relation
 from relweave.extraction.model import AnyModel, Encoded, Model
 from relweave.extraction.selection import RelationChoice, select_relations
 from relweave.features.tokens import Array, Tokens
-from relweave.running.workers import core_count, ordered_map
+from relweave.running.workers import core_count, map_past_errors, ordered_map
 from relweave.text.segments import segment
 
 Input = str | Document | Mapping[str, Any]
@@ -101,17 +101,7 @@ class Extractor:
         if isinstance(documents, str | Document | Mapping):
             raise UsageError("pipe takes many documents: call the extractor itself on a single one")
 
-        def attempt(document: Input) -> Document | InputError:
-            try:
-                return self._extract(document, workers)
-            except InputError as error:
-                return error
-
-        for result in ordered_map(attempt, documents, workers, live=live):
-            if isinstance(result, InputError):
-                on_error(result)
-            else:
-                yield result
+        yield from map_past_errors(partial(self, workers=workers), documents, workers, on_error, live=live)
 
     def _extract(self, given: Input, workers: int | None) -> Document:
         document = segment(_as_document(given))

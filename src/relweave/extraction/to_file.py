@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relweave.document import Document
-from relweave.errors import ErrorHandler, InputError, UsageError, raise_error
+from relweave.errors import ErrorHandler, UsageError, raise_error
 from relweave.extraction.extractor import Extractor
 from relweave.formats.jsonl import to_line, write_lines
 from relweave.running.resuming import RunRecord, digest
-from relweave.running.workers import ordered_map
+from relweave.running.workers import map_past_errors
 
 Result = tuple[bytes, bytes]
 """An input's digest, and its line of output."""
@@ -39,19 +39,13 @@ def extract_to_file(
     output, counts = Path(output), Counter[bool]()
 
     def results(record: RunRecord | None) -> Iterator[Result]:
-        def result(document: Document) -> Result | InputError:
+        def result(document: Document) -> Result:
             key = digest(to_line(document))
-            try:
-                return key, record[key] if record and key in record else to_line(extractor(document, workers=workers))
-            except InputError as error:
-                return error
+            return key, record[key] if record and key in record else to_line(extractor(document, workers=workers))
 
-        for outcome in ordered_map(result, documents, workers, live=True):
-            if isinstance(outcome, InputError):
-                on_error(outcome)
-            else:
-                counts[bool(record and outcome[0] in record)] += 1
-                yield outcome
+        for key, line in map_past_errors(result, documents, workers, on_error, live=True):
+            counts[bool(record and key in record)] += 1
+            yield key, line
 
     if output.exists() and not output.is_file():
         if reuse:
