@@ -2,9 +2,13 @@ from itertools import pairwise
 from random import Random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from helpers import GRIEG, entity, invented_name, mention_texts, triples
 from relweave import Extractor, InputError
+from relweave.extraction.folder import load_model
 
 FILLER = "The weather stayed mild and little of note took place. "
 
@@ -62,3 +66,80 @@ def test_every_pair_of_a_crowd_is_scored():
 def test_an_absurd_crowd_is_refused(extractor):
     with pytest.raises(InputError, match="1,001 mentions lie in one window of text, and the limit is 1,000"):
         extractor({"text": GRIEG, "entities": [entity(GRIEG, "Bergen")] * 1001})
+
+
+PAGES = "\n\n".join([FILLER * 12] * 8)
+ASIDE = "Henrik Dahl led the laboratory for a time. He wrote little."
+
+
+@pytest.mark.parametrize("has_entities", [False, True])
+def test_a_pronoun_pages_later_means_the_subject_of_the_first(extractor, has_entities):
+    text = (
+        f"Ingrid Solheim is an engineer.\n\n{PAGES}\n\n{ASIDE}\n\n{PAGES}\n\nShe married the painter Tomas Lindqvist."
+    )
+    entities = [entity(text, name) for name in ("Ingrid Solheim", "Henrik Dahl", "Tomas Lindqvist")]
+    document = extractor({"text": text, "entities": entities if has_entities else None})
+    [fact] = [one for one in document.relations if one.label == "spouse" and one.tail.name == "Tomas Lindqvist"]
+    assert (fact.head.name, fact.evidence[0], fact.evidence[-1]) == ("Ingrid Solheim", 0, len(document.sentences) - 1)
+    assert len(fact.head.mentions) == 1
+
+
+@pytest.mark.parametrize(
+    ("middle", "ending", "heads"),
+    [
+        ("Maria Holm is a singer. She lives abroad.", "She was born in Bergen.", {"Maria Holm"}),
+        ("Lars Holm is a singer. He lives abroad.", "She was born in Bergen.", {"Ingrid Solheim"}),
+        ("Lars Holm is a singer. He lives abroad.", "He was born in Bergen.", {"Lars Holm"}),
+        ("Henrik Dahl hired her in May. She stayed.", "She was born in Bergen.", {"Ingrid Solheim"}),
+        ("Nothing changed.", "Maria Holm joined later. She was born in Bergen.", {"Maria Holm"}),
+        ("Nothing changed.", "He was born in Bergen.", set()),
+    ],
+)
+def test_whom_a_far_pronoun_means(extractor, middle, ending, heads):
+    document = extractor(
+        f"Ingrid Solheim is an engineer. She builds ships.\n\n{PAGES}\n\n{middle}\n\n{PAGES}\n\n{ending}"
+    )
+    assert {head for head, label, _ in triples(document) if label == "place of birth"} == heads
+
+
+@pytest.mark.parametrize("subject", ["It", "The company", "The museum"])
+def test_a_thing_is_carried_too_if_the_noun_fits_it(extractor, subject):
+    text = f"Corvia Systems is a software company.\n\n{PAGES}\n\n{subject} was founded in 1994."
+    assert (("Corvia Systems", "inception", "1994") in triples(extractor(text))) == (subject != "The museum")
+
+
+def test_a_possessive_is_carried(extractor):
+    text = f"Ingrid Solheim is an engineer.\n\n{PAGES}\n\nHer husband is the painter Tomas Lindqvist."
+    assert ("Ingrid Solheim", "spouse", "Tomas Lindqvist") in triples(extractor(text))
+
+
+PIECES = [
+    "Ada Fenn is a poet.",
+    "She",
+    "Her",
+    "his",
+    "It",
+    "The poet",
+    "Bo Lee (born 1950)",
+    "met",
+    ".",
+    "\n\n",
+    "- ",
+    "é",
+]
+
+
+@pytest.fixture(scope="module")
+def short_sighted():
+    model = load_model()
+    features = replace(model.manifest.features, window_tokens=24)
+    return Extractor(model.with_manifest(replace(model.manifest, features=features)), threshold=0.02)
+
+
+@given(pieces=st.lists(st.sampled_from(PIECES), min_size=12, max_size=40))
+def test_each_end_of_a_fact_is_named_in_its_evidence_whatever_is_carried(short_sighted, pieces):
+    document = short_sighted(" ".join(pieces))
+    document.validate()
+    for fact in document.relations:
+        shown = [range(*document.sentences[index]) for index in fact.evidence]
+        assert all(any(m.start in one for m in end.mentions for one in shown) for end in (fact.head, fact.tail))

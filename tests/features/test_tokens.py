@@ -39,3 +39,19 @@ def test_windows_settle_every_token_and_stay_within_the_size(tokenize, lengths, 
     assert (windows[0].start, windows[-1].settled) == (0, len(tokens))
     assert all(window.start < window.settled <= window.stop <= window.start + size for window in windows)
     assert all(one.start < other.start < one.settled < other.settled for one, other in pairwise(windows))
+
+
+@given(
+    paragraphs=st.lists(st.lists(st.integers(1, 60), min_size=1, max_size=6), min_size=1, max_size=12),
+    size=st.integers(16, 120),
+)
+def test_windows_leave_no_gap_and_split_no_paragraph_that_fits(tokenize, paragraphs, size):
+    tokens = tokenize("\n\n".join(" ".join("The " + "word " * n + "ends." for n in own) for own in paragraphs))
+    windows = tokens.windows(FeatureSettings(window_tokens=size))
+    assert (windows[0].start, windows[-1].settled) == (0, len(tokens))
+    assert all(window.start < window.settled <= window.stop <= window.start + size for window in windows)
+    assert all(one.start < other.start <= one.settled < other.settled for one, other in pairwise(windows))
+    for line in set(tokens.lines.tolist()):
+        [places] = (tokens.lines == line).nonzero()
+        if len(places) <= size * 7 // 8:
+            assert any(window.start <= places[0] and places[-1] < window.settled for window in windows)

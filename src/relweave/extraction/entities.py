@@ -15,11 +15,10 @@ from relweave.extraction.model import Encoded, Model, Participant
 from relweave.features.entities import EntitySpans, entity_name
 from relweave.features.tokens import Array, Tokens
 from relweave.knowledge import KnowledgeStore
-from relweave.text.names import different_people, fullest_name, name_key, parse_name, personal_words
+from relweave.text.names import different_people, fullest_name, is_person_type, name_key, parse_name, personal_words
 
 MAX_MENTIONS_PER_WINDOW = 1000
 _TYPED_AT_ONCE = 128
-_PERSON_TYPES = ("per", "person")
 
 
 class EntityTracker(Protocol):
@@ -89,7 +88,7 @@ class FoundEntities:
         self._recent: dict[Span, int] = {}
         self._read_up_to = 0
         types = enumerate(model.manifest.entity_types, start=1)
-        self._person_types = {index for index, name in types if name.lower() in _PERSON_TYPES}
+        self._person_types = {index for index, name in types if is_person_type(name)}
 
     def read(self, encoded: Encoded) -> dict[int, Participant]:
         window = encoded.window

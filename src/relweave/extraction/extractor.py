@@ -1,27 +1,33 @@
 """The public face of extraction."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 import numpy as np
 
 from relweave.document import Document, Entity, Fact
-from relweave.errors import ErrorHandler, UsageError, raise_error
+from relweave.errors import ErrorHandler, InputError, ModelError, UsageError, raise_error
+from relweave.extraction.carrying import SubjectCarrier
 from relweave.extraction.entities import EntityTracker, FoundEntities, GivenEntities
 from relweave.extraction.facts import Candidate, find_facts
 from relweave.extraction.folder import load_model
 from relweave.extraction.manifest import Calibration, Relation
 from relweave.extraction.model import AnyModel, Encoded, Model
 from relweave.extraction.selection import RelationChoice, select_relations
-from relweave.features.tokens import Array, Tokens
-from relweave.running.workers import core_count, map_past_errors, ordered_map
+from relweave.features.tokens import Array, Tokens, Window
+from relweave.knowledge import KnowledgeStore
+from relweave.running.cluster import ray_map
+from relweave.running.workers import core_count, ordered_map
 from relweave.text.segments import segment
 
+T = TypeVar("T")
+R = TypeVar("R")
 Input = str | Document | Mapping[str, Any]
 """A text, a document, or a document as a dictionary."""
 
@@ -41,7 +47,9 @@ class Extractor:
         self._model = model
         self._threshold = threshold
         self._spare_cores = Lock()
-        self._selected = select_relations(model.manifest.relations, relations)
+        self._relations = relations if isinstance(relations, str | Mapping | None) else list(relations)
+        self._selected = select_relations(model.manifest.relations, self._relations)
+        self._paths: list[Path | None] | None = None
 
     @classmethod
     def load(
@@ -57,7 +65,23 @@ class Extractor:
         `knowledge` is a store to lay over the built-in one, `relations` selects and renames, and `threshold` is the
         lowest confidence to report. By default it is the one that gave the model its best F1 on dev data.
         """
-        return cls(load_model(model, knowledge), relations=relations, threshold=threshold)
+        extractor = cls(load_model(model, knowledge), relations=relations, threshold=threshold)
+        extractor._paths = [None if path is None else Path(path).absolute() for path in (model, knowledge)]
+        return extractor
+
+    def using(self, *, relations: RelationChoice | None = None, threshold: float | None = None) -> Self:
+        """An extractor on the same loaded model, with the options that are given replaced."""
+        other = type(self)(
+            self._model,
+            relations=self._relations if relations is None else relations,
+            threshold=self._threshold if threshold is None else threshold,
+        )
+        other._paths, other._spare_cores = self._paths, self._spare_cores
+        return other
+
+    @property
+    def knowledge(self) -> KnowledgeStore:
+        return self._model.store
 
     @property
     def relations(self) -> list[Relation]:
@@ -92,16 +116,41 @@ class Extractor:
         workers: int | None = None,
         on_error: ErrorHandler = raise_error,
         live: bool = False,
+        ray: str | None = None,
     ) -> Iterator[Document]:
         """Extract from many documents: lazily, in order, and by default on all cores.
 
         A bad document goes to `on_error`, and is left out if that returns. With `live`, `documents` is read on a
-        thread of its own, so that results do not wait for a slow source such as a socket.
+        thread of its own, so that results do not wait for a slow source such as a socket. `ray` is `local`, or a Ray
+        cluster's address.
         """
         if isinstance(documents, str | Document | Mapping):
             raise UsageError("pipe takes many documents: call the extractor itself on a single one")
+        yield from self.run(Extractor.__call__, documents, workers=workers, on_error=on_error, live=live, ray=ray)
 
-        yield from map_past_errors(partial(self, workers=workers), documents, workers, on_error, live=live)
+    def run(
+        self,
+        step: Callable[..., R],
+        items: Iterable[T],
+        *,
+        workers: int | None,
+        on_error: ErrorHandler,
+        live: bool,
+        ray: str | None,
+    ) -> Iterator[R]:
+        """As `pipe`, for any `step(extractor, item, workers=...)`."""
+        if ray is None:
+            results = ordered_map(partial(_attempt, step, self, workers), items, workers, live=live)
+        elif self._paths is None:
+            raise UsageError("Ray's workers load the model themselves, so it must come from `Extractor.load`")
+        else:
+            load = partial(_load_on_worker, step, self._paths, self._relations, self._threshold, self.fingerprint())
+            results = ray_map(load, items, ray, workers)
+        for result in results:
+            if isinstance(result, InputError):
+                on_error(result)
+            else:
+                yield result
 
     def _extract(self, given: Input, workers: int | None) -> Document:
         document = segment(_as_document(given))
@@ -130,22 +179,25 @@ class Extractor:
         tracker: EntityTracker = (FoundEntities if document.entities is None else GivenEntities)(
             model, document, tokens
         )
+        windows = tokens.windows(model.manifest.features)
+        find = SubjectCarrier(model, document, tokens).find_facts if len(windows) > 1 else partial(find_facts, model)
         candidates = [
             found
-            for encoded in self._encode(model, tokens, workers)
-            for found in find_facts(model, encoded, tracker.read(encoded), lowest_logits)
+            for encoded in self._encode(model, tokens, windows, workers)
+            for found in find(encoded, tracker.read(encoded), lowest_logits)
         ]
         return tracker.entities(), candidates
 
-    def _encode(self, model: Model, tokens: Tokens, workers: int | None) -> Iterator[Encoded]:
-        windows = tokens.windows(model.manifest.features)
+    def _encode(self, model: Model, tokens: Tokens, windows: list[Window], workers: int | None) -> Iterator[Encoded]:
         encode = partial(model.encode, tokens)
         # One long document at a time may use the cores that would otherwise wait for it.
         if len(windows) < _WINDOWS_WORTH_THREADS or workers == 1 or not self._spare_cores.acquire(blocking=False):
             yield from map(encode, windows)
             return
         try:
-            yield from ordered_map(encode, windows, min(workers or core_count(), _ENCODERS_PER_DECODER))
+            yield from ordered_map(
+                _ahead_of_need, map(encode, windows), min(workers or core_count(), _ENCODERS_PER_DECODER)
+            )
         finally:
             self._spare_cores.release()
 
@@ -159,6 +211,34 @@ class Extractor:
             for (head, tail, index, _, evidence), sure in zip(ordered, confidences, strict=True)
             if sure >= threshold
         ]
+
+
+def _attempt(step: Callable[..., R], extractor: Extractor, workers: int | None, item: Any) -> R | InputError:
+    try:
+        return step(extractor, item, workers=workers)
+    except InputError as error:
+        return error
+
+
+def _load_on_worker(
+    step: Callable[..., R],
+    paths: list[Path | None],
+    relations: RelationChoice | None,
+    threshold: float | None,
+    expected: dict[str, Any],
+) -> Callable[[Any], R | InputError]:
+    try:
+        extractor = Extractor.load(paths[0], knowledge=paths[1], relations=relations, threshold=threshold)
+    except ModelError as error:
+        raise ModelError(f"on a Ray worker: {error}. Each node needs it at that path") from None
+    if other := [name for name, value in extractor.fingerprint().items() if value != expected[name]]:
+        raise ModelError(f"a Ray worker differs from this machine in its {' and '.join(other)}")
+    return partial(_attempt, step, extractor, 1)
+
+
+def _ahead_of_need(encoded: Encoded) -> Encoded:
+    _ = encoded.outputs
+    return encoded
 
 
 def _as_document(given: Input) -> Document:

@@ -22,10 +22,19 @@ Backend = Callable[[str, Arrays], Arrays]
 """Runs one stage of the network."""
 
 
-class Encoded(NamedTuple):
-    tokens: Tokens
-    window: Window
-    outputs: Arrays
+class Encoded:
+    """A window, which goes through the encoder when its outputs are first asked for."""
+
+    def __init__(self, tokens: Tokens, window: Window, backend: Backend) -> None:
+        self.tokens, self.window = tokens, window
+        self._backend = backend
+        self._outputs: Arrays | None = None
+
+    @property
+    def outputs(self) -> Arrays:
+        if self._outputs is None:
+            self._outputs = self._backend("encode", self.tokens.encoder_inputs(self.window))
+        return self._outputs
 
 
 class Participant(NamedTuple):
@@ -48,7 +57,7 @@ class Model:
         return Model(manifest, self.backend, self.tokenizer, self.store)
 
     def encode(self, tokens: Tokens, window: Window) -> Encoded:
-        return Encoded(tokens, window, self.backend("encode", tokens.encoder_inputs(window)))
+        return Encoded(tokens, window, self.backend)
 
     def link(self, encoded: Encoded, spans: Array, names: Sequence[str]) -> Arrays:
         inputs = link_inputs(encoded.tokens, encoded.window, spans, names, self.store)

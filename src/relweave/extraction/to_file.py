@@ -11,7 +11,6 @@ from relweave.errors import ErrorHandler, UsageError, raise_error
 from relweave.extraction.extractor import Extractor
 from relweave.formats.jsonl import to_line, write_lines
 from relweave.running.resuming import RunRecord, digest
-from relweave.running.workers import map_past_errors
 
 Result = tuple[bytes, bytes]
 """An input's digest, and its line of output."""
@@ -29,6 +28,7 @@ def extract_to_file(
     *,
     reuse: bool = False,
     workers: int | None = None,
+    ray: str | None = None,
     on_error: ErrorHandler = raise_error,
     watch: Callable[[Iterator[Result]], Iterable[Result]] = iter,
 ) -> Written:
@@ -39,13 +39,11 @@ def extract_to_file(
     output, counts = Path(output), Counter[bool]()
 
     def results(record: RunRecord | None) -> Iterator[Result]:
-        def result(document: Document) -> Result:
-            key = digest(to_line(document))
-            return key, record[key] if record and key in record else to_line(extractor(document, workers=workers))
-
-        for key, line in map_past_errors(result, documents, workers, on_error, live=True):
-            counts[bool(record and key in record)] += 1
-            yield key, line
+        keyed = ((digest(to_line(document)), document) for document in documents)
+        jobs = ((key, None if record and key in record else document) for key, document in keyed)
+        for key, line in extractor.run(_line, jobs, workers=workers, on_error=on_error, live=True, ray=ray):
+            counts[not line] += 1
+            yield key, record[key] if record and not line else line
 
     if output.exists() and not output.is_file():
         if reuse:
@@ -55,3 +53,9 @@ def extract_to_file(
         with RunRecord(output, extractor.fingerprint(), reuse=reuse) as record:
             record.write(watch(results(record)))
     return Written(counts[False], counts[True])
+
+
+def _line(extractor: Extractor, job: tuple[bytes, Document | None], workers: int | None) -> Result:
+    """A job with no document keeps its place in the order, and has no line."""
+    key, document = job
+    return key, b"" if document is None else to_line(extractor(document, workers=workers))

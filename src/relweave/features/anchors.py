@@ -33,14 +33,9 @@ def add_anchors(
     beside = window.start + np.concatenate([np.arange(length), spans[opened, 0], spans[closed, 1] - 1])[order]
     is_anchor = order >= length
     anchored = replace(
-        tokens,
+        tokens.take(beside),
         ids=np.where(is_anchor, tokens.markers[0], tokens.ids[beside]),
         shapes=np.concatenate([np.zeros(length, dtype=np.int64), shapes[opened], shapes[closed]])[order],
-        starts=tokens.starts[beside],
-        ends=tokens.ends[beside],
-        word_edges=np.append(tokens.word_edges[beside], True),
-        sentences=tokens.sentences[beside],
-        lines=tokens.lines[beside],
     )
     moved = np.stack([places[spans[:, 0]], places[spans[:, 1] - 1] + 1], axis=1)
     moved[opened, 0] = places[length : length + len(opened)]

@@ -57,6 +57,11 @@ class Tokens:
         first = np.minimum(np.searchsorted(self.ends, offsets[:, 0], side="right"), len(self) - 1)
         return np.stack([first, np.maximum(np.searchsorted(self.starts, offsets[:, 1]), first + 1)], axis=1)
 
+    def take(self, places: Array) -> "Tokens":
+        """The tokens at these places, as a text of their own."""
+        arrays = {name: value[places] for name, value in vars(self).items() if name != "markers"}
+        return Tokens(**arrays | {"word_edges": np.append(arrays["word_edges"], True)}, markers=self.markers)
+
     def encoder_inputs(self, window: Window) -> Arrays:
         inside = slice(window.start, window.stop)
         return {
@@ -74,20 +79,38 @@ class Tokens:
         return allowed & self.word_edges[first] & self.word_edges[last + 1] if whole_words else allowed
 
     def windows(self, settings: FeatureSettings) -> list[Window]:
-        """Overlapping windows that hold every token, cut between sentences where there are any."""
+        """Windows that hold every token. They split no paragraph that fits in one, and overlap where there is room."""
         if len(self) <= settings.window_tokens:
             return [Window(0, len(self), len(self))] if len(self) else []
         size = settings.window_tokens * 3 // 4  # nearer the length of training documents, and quicker by the token
+        longest = settings.window_tokens * 7 // 8  # the rest is for a carried subject
         overlap = size // 4
         edges = np.flatnonzero(np.diff(self.sentences)) + 1
-        windows, start = [], 0
+        breaks = np.concatenate([[0], np.intersect1d(edges, np.flatnonzero(np.diff(self.lines)) + 1), [len(self)]])
+
+        def paragraph_at(place: int) -> tuple[int, int]:
+            after = np.searchsorted(breaks, place, side="right")
+            return int(breaks[after - 1]), int(breaks[after])
+
+        windows, start, stop = [], 0, 0
         while start + size < len(self):
-            ends = _within(edges, start + size // 2, start + size)
-            stop = int(ends[-1]) if len(ends) else start + size
-            settled = stop if len(ends) else stop - min(settings.mention_tokens, overlap // 2)
+            first, end = paragraph_at(start + size)
+            if end - start <= longest and first <= stop:
+                stop = settled = end
+            elif first > stop and end - first <= longest:
+                stop = settled = first
+            elif len(ends := _within(edges, start + size // 2, start + size)):
+                stop = settled = int(ends[-1])
+            else:
+                stop = start + size
+                settled = stop - min(settings.mention_tokens, overlap // 2)
             windows.append(Window(start, stop, settled))
-            starts = _within(edges, stop - overlap, settled - 1)
-            start = int(starts[0]) if len(starts) else stop - overlap
+            if stop == len(self):
+                return windows
+            first, end = paragraph_at(stop)
+            earliest = max(stop - overlap, start + 1, end - longest if end - first <= longest else 0)
+            starts = _within(edges, earliest, settled - (first != stop))
+            start = int(starts[0]) if len(starts) else earliest
         return [*windows, Window(start, len(self), len(self))]
 
 

@@ -8,9 +8,8 @@ from hashlib import blake2b
 from relweave.distant.numbering import table_key
 from relweave.graph.model import Node
 from relweave.knowledge import KnowledgeStore
-from relweave.text.names import LEGAL_FORM, TITLES, parse_name, personal_words
+from relweave.text.names import LEGAL_FORM, TITLES, is_person_type, parse_name, personal_words
 
-_PERSON_TYPES = ("per", "person")
 _VALUE_TYPES = ("TIME", "NUM")
 _ARTICLE = re.compile(r"^the\s+", re.IGNORECASE)
 _TITLE = re.compile(rf"^(?:(?:{'|'.join(TITLES - {'mrs', 'lady'})})\.?\s+)+(?=\S+\s+\S)", re.IGNORECASE)
@@ -60,7 +59,7 @@ class Identities:
             spellings[full] += spellings[short]
         nodes = []
         for number, (key, names) in enumerate(zip(self._keys, spellings, strict=True)):
-            name = self._usual[number] if self._usual.get(number) in names and not _is_person(key[1]) else names[0]
+            name = self._usual[number] if self._usual.get(number) in names and not is_person_type(key[1]) else names[0]
             identifier = "e" + blake2b(repr(key).encode(), digest_size=8).hexdigest()
             nodes.append(Node(identifier, name, key[1], tuple(sorted({*names} - {name}))))
         return [nodes[full_forms.get(number, number)] for number in range(len(nodes))]
@@ -78,7 +77,7 @@ class Identities:
         for number, (name, (_, kind)) in enumerate(zip(names, self._keys, strict=True)):
             if kind in kinds and not _is_short(name, kind):
                 parsed = parse_name(name)
-                for form in personal_words(parsed)[-1:] if _is_person(kind) else parsed.initials:
+                for form in personal_words(parsed)[-1:] if is_person_type(kind) else parsed.initials:
                     if (form, kind) in shorts:
                         fitting[shorts[form, kind]].append(number)
         pairs = [(short, fits[0]) for short, fits in fitting.items() if len(fits) == 1]
@@ -99,15 +98,11 @@ class Identities:
 def _plain(name: str, kind: str | None) -> str:
     name = _ARTICLE.sub("", name)
     if kind not in _VALUE_TYPES:
-        name = _DOTTED.sub("", (_TITLE if _is_person(kind) else LEGAL_FORM).sub("", name))
+        name = _DOTTED.sub("", (_TITLE if is_person_type(kind) else LEGAL_FORM).sub("", name))
     return table_key(name)
 
 
-def _is_person(kind: str | None) -> bool:
-    return kind is not None and kind.lower() in _PERSON_TYPES
-
-
 def _is_short(name: str, kind: str | None) -> bool:
-    if _is_person(kind):
+    if is_person_type(kind):
         return name.count(" ") <= 1 and len(personal_words(parse_name(name))) == 1
     return name.isupper() and " " not in name and kind not in _VALUE_TYPES

@@ -10,8 +10,6 @@ from queue import Queue
 from threading import Thread
 from typing import Any, TypeVar
 
-from relweave.errors import ErrorHandler, InputError
-
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -54,24 +52,6 @@ def ordered_map(
             yield future.result()
     finally:
         pool.shutdown(wait=processes, cancel_futures=True)
-
-
-def map_past_errors(
-    function: Callable[[T], R], items: Iterable[T], workers: int | None, on_error: ErrorHandler, *, live: bool
-) -> Iterator[R]:
-    """As `ordered_map`, but a bad item goes to `on_error` in its turn, and is left out if that returns."""
-
-    def attempt(item: T) -> R | InputError:
-        try:
-            return function(item)
-        except InputError as error:
-            return error
-
-    for result in ordered_map(attempt, items, workers, live=live):
-        if isinstance(result, InputError):
-            on_error(result)
-        else:
-            yield result
 
 
 def _adopt(function: Callable[[Any], Any]) -> None:

@@ -150,3 +150,7 @@ def different_people(one: Name, other: Name) -> bool:
         for part, whole in ((given, long[0]), (long[0], given))
     )
     return not (given in long or given == initials or clipped)
+
+
+def is_person_type(entity_type: str | None) -> bool:
+    return entity_type is not None and entity_type.lower() in ("per", "person")

@@ -94,22 +94,33 @@ def _opens_topic_phrase(text: str, sentence: Span, named: Named) -> bool:
     return not any(map(str.isalnum, text[start : named.start])) and bool(_REST_OF_TOPIC.match(text, named.end, end))
 
 
-def _english(text: str, sentence: Span, named: Sequence[Named]) -> _Stated | None:
-    """The subject opens the sentence, or follows an opening phrase."""
+def opening_subject(text: str, sentence: Span, named: Sequence[Named]) -> Named | None:
+    """In English, the subject opens the sentence, or follows an opening phrase."""
+    for clause, first in _clause_openings(text, sentence):
+        if opening := next((one for one in named if clause <= one.start <= first), None):
+            return opening
+    return None
+
+
+def _clause_openings(text: str, sentence: Span) -> list[Span]:
+    """Where the main clause may start, and where its first word after any article or title does."""
     start, end = sentence
     phrase = _OPENING_PHRASE.match(text, start, end)
-    for clause in (start, *([phrase.end()] if phrase else [])):
-        lead = _BEFORE_NAME.match(text, clause, end)
-        first = lead.end() if lead else clause
-        if opening := next((one for one in named if clause <= one.start <= first), None):
-            return _Stated(opening.entity)
-    words = _NEXT_WORDS.match(text, first, end)
+    leads = (_BEFORE_NAME.match(text, clause, end) for clause in (start, *([phrase.end()] if phrase else [])))
+    return [lead.span() for lead in leads if lead]
+
+
+def _english(text: str, sentence: Span, named: Sequence[Named]) -> _Stated | None:
+    if opening := opening_subject(text, sentence, named):
+        return _Stated(opening.entity)
+    *after_phrase, (_, first) = _clause_openings(text, sentence)
+    words = _NEXT_WORDS.match(text, first, sentence[1])
     # Any word has a capital at the start of a sentence, so there it takes two to show a name.
     if (
         words
         and words[1].istitle()
         and words[1].lower() not in FUNCTION_WORDS
-        and (phrase or (words[2] or "").isupper())
+        and (after_phrase or (words[2] or "").isupper())
     ):
         return _Stated(None)
     return None
