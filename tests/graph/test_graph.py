@@ -2,6 +2,8 @@ import csv
 import json
 from random import Random
 
+import duckdb
+import graphforge
 import networkx
 import pytest
 import rdflib
@@ -130,6 +132,40 @@ def test_graphml_reads_back(exported):
         graph.nodes[head]["label"]: (data.get("confidence"), data["known"]) for head, _, data in graph.edges(data=True)
     }
     assert facts == {AWKWARD: (0.8, True), "Bo Lee": (None, False)}
+
+
+def test_the_cypher_script_runs_again_to_update_and_names_stay_text(tmp_path):
+    database, name = graphforge.GraphForge(), AWKWARD + " \\u0022;"
+    odd = says("Bo Lee", ("Acme", "a`) DELETE n //"), "is `in`", None)
+    for documents in ([says(name, "Acme", confidence=0.5)], [says(name, "Acme"), odd]):
+        write_graph(build_graph(documents), tmp_path / "graph.cypher")
+        constraint, *statements = (tmp_path / "graph.cypher").read_text().split(";\n")[:-1]
+        assert constraint.startswith("CREATE CONSTRAINT")  # which only Neo4j has
+        for statement in statements:
+            database.execute(statement)
+    rows = database.execute("MATCH (h:PER)-[r:EMPLOYER]->(t) RETURN h.name, r.confidence, t.type").to_pylist()
+    assert sorted(tuple(row.values()) for row in rows) == [(name, 0.8, "ORG"), ("Bo Lee", None, "a`) DELETE n //")]
+    assert database.execute("MATCH (n) RETURN n.id").num_rows == 4
+
+
+def test_neo4js_import_files_read_back(exported):
+    script = exported(".cypher")
+    nodes, facts = (
+        duckdb.read_csv(script.with_suffix(f".{part}.csv"), header=True, escapechar='"').df().to_dict("records")
+        for part in ("nodes", "relationships")
+    )
+    names = {node["id:ID"]: (node["name"], node[":LABEL"]) for node in nodes}
+    [fact] = [one for one in facts if one["known:boolean"]]
+    assert (names[fact[":START_ID"]], names[fact[":END_ID"]]) == ((AWKWARD, "Entity;PER"), ("Acme", "Entity;ORG"))
+    assert (fact[":TYPE"], fact["confidence:double"], len(facts)) == ("EMPLOYER", 0.8, 2)
+
+
+def test_no_file_of_an_export_takes_the_place_of_an_input_or_of_the_merges(relweave, tmp_path):
+    results, table = write_jsonl(tmp_path / "a.jsonl", [says("Ada Fenn", "Acme").to_dict()]), tmp_path / "g.nodes.csv"
+    table.write_text("a,b,c\n")
+    for option in ("--known", "--merges"):
+        relweave("graph", results, "-o", tmp_path / "g.cypher", option, table, status=2)
+    assert table.read_text() == "a,b,c\n"
 
 
 def test_no_cell_of_the_csv_is_a_formula(exported):

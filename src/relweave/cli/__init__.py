@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli import evaluate, experiment, extract, graph, knowledge, label, relations, train
+from relweave.cli import evaluate, experiment, extract, graph, knowledge, label, relations, serve, train
 from relweave.cli.common import report
 from relweave.errors import RelweaveError, UsageError
 
@@ -18,6 +18,7 @@ app.command()(experiment.experiment)
 app.command()(evaluate.evaluate)
 app.command()(label.held_out)
 app.command()(graph.graph)
+app.command()(serve.serve)
 app.add_typer(knowledge.app, name="knowledge")
 
 

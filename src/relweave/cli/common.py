@@ -29,6 +29,9 @@ RelationsOption = Annotated[
 ]
 FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by each file's suffix.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")]
+RayOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on Ray: `local`, or a cluster's HOST:PORT. Needs its extra.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

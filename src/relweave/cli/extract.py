@@ -15,6 +15,7 @@ from relweave.cli.common import (
     ModelOption,
     OutputOption,
     Problems,
+    RayOption,
     RelationsOption,
     ThresholdOption,
     WorkersOption,
@@ -41,6 +42,7 @@ def extract(
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
     workers: WorkersOption = None,
+    ray: RayOption = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from where a run into FILE stopped.")] = False,
     update: Annotated[bool, typer.Option("--update", help="Extract only what is new or changed since FILE.")] = False,
 ) -> None:
@@ -56,7 +58,7 @@ def extract(
     with ConsoleMonitor("documents") as monitor:
         count = partial(_count, inputs, input_format, encoding)
         if output is None:
-            results = extractor.pipe(documents, workers=workers, on_error=problems, live=True)
+            results = extractor.pipe(documents, workers=workers, on_error=problems, live=True, ray=ray)
             deliver(map(to_line, _with_progress(results, monitor, count)), None, monitor, problems)
         else:
             written = extract_to_file(
@@ -65,6 +67,7 @@ def extract(
                 output,
                 reuse=resume or update,
                 workers=workers,
+                ray=ray,
                 on_error=problems,
                 watch=lambda results: unless_all_failed(_with_progress(results, monitor, count), problems),
             )

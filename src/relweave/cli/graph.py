@@ -8,6 +8,7 @@ import typer
 
 from relweave.cli.common import KnowledgeOption, Problems, RelationsOption, refuse_overwriting, report
 from relweave.cli.results import counted, unless_all_failed
+from relweave.errors import UsageError
 from relweave.extraction.folder import builtin_labels
 from relweave.formats import read_documents
 from relweave.formats.sheet import write_sheet
@@ -28,11 +29,13 @@ def graph(
     """Merge the facts of many documents into one graph."""
     from relweave.distant import FactTable  # slow to import
     from relweave.graph import build_graph
-    from relweave.graph.exports import writer_for
+    from relweave.graph.exports import files_written, writer_for
 
     write = writer_for(output)
-    refuse_overwriting(output, [*results, knowledge, known])
-    refuse_overwriting(merges, [*results, knowledge, known])
+    for path in (*files_written(output), merges):
+        refuse_overwriting(path, [*results, knowledge, known])
+    if merges and merges.resolve() in map(Path.resolve, files_written(output)):
+        raise UsageError(f"{merges} would hold both the graph and its merges: name another file")
     gc.disable()  # millions of objects that all stay
     problems, store = Problems(), KnowledgeStore.load(knowledge)
     with ConsoleMonitor("documents") as monitor:

@@ -10,6 +10,7 @@ from relweave.cli.common import (
     FormatOption,
     OutputOption,
     Problems,
+    RayOption,
     RelationsOption,
     WorkersOption,
     console,
@@ -58,6 +59,7 @@ def label(
     encoding: EncodingOption = "utf-8",
     kb_encoding: TableEncoding = None,
     workers: WorkersOption = None,
+    ray: RayOption = None,
 ) -> None:
     """Label documents with the facts of a table, for `train`."""
     from relweave.distant import Columns, Labelling, SubjectMode, Summary  # slow to import
@@ -71,7 +73,7 @@ def label(
         facts = _read_table(
             corpus, tables, columns, relations, min_count, knowledge, kb_encoding or encoding, problems, monitor
         )
-        options = Labelling(subject, links_only, input_format, encoding, workers)
+        options = Labelling(subject, links_only, input_format, encoding, workers, ray=ray)
         lines = labelling.label_and_convert(corpus, facts, options, to_line, summary, unread)
         deliver(counted(lines, monitor), output, monitor, unread)
     rows = [(one, f"{count:,}", f"{summary.sentence_labels[one]:,}") for one, count in summary.facts.most_common()]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,9 +26,11 @@ def deliver(lines: Iterable[bytes], output: Path | None, monitor: ConsoleMonitor
             with monitor.paused():
                 _show(Document.from_dict(msgspec.json.decode(line)))
     else:
-        for line in lines:
-            sys.stdout.buffer.write(line)
-            sys.stdout.buffer.flush()
+        pipe = sys.stdout.buffer
+        with redirect_stdout(sys.stderr):  # Ray prints its notices
+            for line in lines:
+                pipe.write(line)
+                pipe.flush()
 
 
 def counted(results: Iterable[T], monitor: ConsoleMonitor) -> Iterator[T]:

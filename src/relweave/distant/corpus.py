@@ -18,6 +18,7 @@ from relweave.formats.files import Source, list_files
 from relweave.formats.inputs import Format, read_records, to_documents
 from relweave.formats.mediawiki import Page
 from relweave.formats.records import Record
+from relweave.running.cluster import ray_map
 from relweave.running.workers import ordered_map
 
 T = TypeVar("T")
@@ -35,6 +36,8 @@ class Labelling(NamedTuple):
     encoding: str = "utf-8"
     workers: int | None = None
     withheld: Withheld | None = None
+    ray: str | None = None
+    """`local`, or a Ray cluster's address."""
 
 
 def label_corpus(
@@ -72,9 +75,12 @@ def label_and_convert(
                 parts.append(read(source, on_error=on_error))
             else:
                 parts.append(_piped(read(source, on_error=on_error), table, files))
-        labeller = Labeller(table, subject=options.subject, links_only=options.links_only)
-        work = partial(_label_batch, labeller, options.withheld, convert)
-        for results, errors, counts in ordered_map(work, _batches(chain(*parts)), options.workers, processes=True):
+        prepare, batches = partial(_batch_labeller, table, options, convert), _batches(chain(*parts))
+        if options.ray is None:
+            labelled = ordered_map(prepare(), batches, options.workers, processes=True)
+        else:
+            labelled = ray_map(prepare, batches, options.ray, options.workers)
+        for results, errors, counts in labelled:
             summary.add(counts)
             for error in errors:
                 on_error(error)
@@ -130,6 +136,13 @@ def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
 def _length(fields: Any) -> int:
     text = fields.wikitext if isinstance(fields, Page) else fields.get("text") if isinstance(fields, dict) else None
     return len(text) if isinstance(text, str) else 0
+
+
+def _batch_labeller(
+    table: FactTable, options: Labelling, convert: Callable[[Document], T]
+) -> Callable[[list[Record]], tuple[list[T], list[InputError], Summary]]:
+    labeller = Labeller(table, subject=options.subject, links_only=options.links_only)
+    return partial(_label_batch, labeller, options.withheld, convert)
 
 
 def _label_batch(

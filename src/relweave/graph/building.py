@@ -22,11 +22,16 @@ def build_graph(
     """Merge entities and facts across documents. `relations` selects and renames."""
     identities = Identities(knowledge or KnowledgeStore.load())
     labels: dict[str, str] = {}
+    concepts: dict[tuple[str, str | None], tuple[tuple[str, float], ...]] = {}
     stated: list[tuple[int, int, str, Witness]] = []
     for place, document in enumerate(documents, start=1):
         entities = document.entities or []
         names = [(_name(entity, document.text), entity.type) for entity in entities]
         numbers = dict(zip((entity.id for entity in entities), identities.add_document(names), strict=True))
+        for name, entity in zip(names, entities, strict=True):
+            if entity.concepts:
+                own = tuple((concept.name, concept.weight) for concept in entity.concepts)
+                concepts[name] = min(own, concepts.get(name, own))  # whichever comes first
         for fact, witness in zip(document.relations, _witnesses(document, place), strict=True):
             if labels.get(fact.relation, fact.relation) == fact.relation:  # the first label in words
                 labels[fact.relation] = fact.label or fact.relation
@@ -35,6 +40,8 @@ def build_graph(
     known = [Relation(*item, 0) for item in labels.items()]
     chosen = {known[index].id: one for index, one in select_relations(known, relations, owner="graph").items()}
     nodes = identities.nodes()
+    for node in nodes:
+        node.concepts = next(filter(None, (concepts.get((name, node.type)) for name in (node.name, *node.aliases))), ())
     grouped = defaultdict(list)
     while stated:
         head, tail, relation, witness = stated.pop()

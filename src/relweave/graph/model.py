@@ -18,6 +18,12 @@ class Node(Struct, gc=False):
     type: str | None
     aliases: tuple[str, ...]
     """The other names that were merged into it."""
+    concepts: tuple[tuple[str, float], ...] = ()
+    """Names and weights, best first."""
+
+    def properties(self) -> dict[str, object]:
+        """Flat values for a property graph. A list has an item a line, and what is missing is left out."""
+        return {key: value for key, value in (("type", self.type), ("aliases", "\n".join(self.aliases))) if value}
 
 
 class Witness(Struct, gc=False, frozen=True):
@@ -46,6 +52,12 @@ class Edge(Struct, gc=False):
     @property
     def evidence(self) -> list[str]:
         return list(dict.fromkeys(sentence for witness in self.witnesses for sentence in witness.sentences))
+
+    def properties(self) -> dict[str, object]:
+        """As `Node.properties`."""
+        values = {"relation": self.relation, "label": self.label, "confidence": self.confidence, "known": self.known}
+        values |= {"documents": "\n".join(self.documents), "evidence": "\n".join(self.evidence)}
+        return {key: value for key, value in values.items() if value is not None}
 
 
 @dataclass

@@ -24,20 +24,15 @@ def write_graphml(graph: Graph, path: Path) -> None:
                 file.write(f'<key id="{owner}_{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
         file.write('<graph edgedefault="directed">\n')
         for node in graph.nodes.values():
-            data = _data("node", {"label": node.name, "type": node.type, "aliases": "\n".join(node.aliases) or None})
+            data = _data("node", {"label": node.name, **node.properties()})
             file.write(f'<node id="{node.id}">{data}</node>\n')
         for number, edge in enumerate(graph.edges):
-            values = {"relation": edge.relation, "label": edge.label, "confidence": edge.confidence}
-            values["known"] = None if edge.known is None else str(edge.known).lower()
-            values |= {"documents": "\n".join(edge.documents), "evidence": "\n".join(edge.evidence)}
-            file.write(
-                f'<edge id="f{number}" source="{edge.head}" target="{edge.tail}">{_data("edge", values)}</edge>\n'
-            )
+            data = _data("edge", edge.properties())
+            file.write(f'<edge id="f{number}" source="{edge.head}" target="{edge.tail}">{data}</edge>\n')
         file.write("</graph>\n</graphml>\n")
 
 
 def _data(owner: str, values: Mapping[str, object]) -> str:
-    given = (
-        f'<data key="{owner}_{key}">{escape(str(value))}</data>' for key, value in values.items() if value is not None
-    )
+    texts = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in values.items()}
+    given = (f'<data key="{owner}_{key}">{escape(text)}</data>' for key, text in texts.items())
     return _NOT_IN_XML.sub("\ufffd", "".join(given))

@@ -1,0 +1,1 @@
+"""Thin layers for other libraries. Each needs its own extra."""
