@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from measuring import measure
-from relweave import read_documents
+from relweave import Document, read_documents
 from relweave.graph import build_graph
 from relweave.text.names import tidy_name
 
@@ -51,20 +51,31 @@ def cost(facts: int = 1_000_000, suffix: str = ".csv") -> None:
     print(f"{facts:,} facts: {seconds:.0f} s, {seconds / baseline:.0f}x parsing, {megabytes:,.0f} MB")
 
 
-@app.command()
-def merges(results: Path, sample: int = 100) -> None:
-    """Two uses, in different documents, of each of some merged entities. Dates and numbers are left out."""
-    documents, random = list(read_documents(results)), Random(0)
-    nodes = build_graph(documents).nodes.values()
-    ids = {(name, node.type): node.id for node in nodes for name in (node.name, *node.aliases)}
-    uses = defaultdict(dict)
+def uses_by_node(documents: list[Document]) -> dict[str, list[tuple[str, str]]]:
+    """A name and its context for each document with a fact about the node. Dates and numbers are left out."""
+    ids, uses = build_graph(documents).ids_by_document(), defaultdict(dict)
     for document in documents:
         for entity in (one for one in document.entities if one.type not in ("TIME", "NUM")):
-            if node := ids.get((entity.name, entity.type)):
+            if node := ids[document.id].get((entity.name, entity.type)):
                 first = entity.mentions[0]
                 around = document.text[max(first.start - 40, 0) : first.end + 40]
-                uses[node][document.id] = f"{entity.name} ({document.id}): {tidy_name(around)}"
-    merged = [list(own.values()) for own in uses.values() if len(own) > 1]
+                uses[node][document.id] = f"{entity.name}/{entity.type}", f"({document.id}) {tidy_name(around)}"
+    return {node: list(own.values()) for node, own in uses.items()}
+
+
+@app.command()
+def nodes(results: Path, documents: int = 100) -> None:
+    """Every node of the first documents, in which to count the merges that were missed."""
+    uses = uses_by_node(list(read_documents(results))[:documents]).values()
+    print(f"{len(uses)} nodes, from {sum(len(own) - 1 for own in uses)} merges")
+    print(*sorted("=".join(sorted({name for name, _ in own})) + f" {len(own)}" for own in uses), sep="; ")
+
+
+@app.command()
+def merges(results: Path, sample: int = 100) -> None:
+    """Two uses, in different documents, of each of some merged entities."""
+    random, uses = Random(0), uses_by_node(list(read_documents(results)))
+    merged = [list(map(" ".join, own)) for own in uses.values() if len(own) > 1]
     print(f"{len(merged)} entities are in several documents")
     for number, own in enumerate(random.sample(merged, sample)):
         print(number, *random.sample(own, 2), sep=" | ")

@@ -12,6 +12,7 @@ PLAIN_INSTALL = """
 import sys
 sys.path.insert(0, sys.argv.pop(1))
 sys.modules.update(dict.fromkeys("torch transformers onnx safetensors sklearn scipy gensim matplotlib".split()))
+sys.modules.update(dict.fromkeys("ray fastapi uvicorn spacy networkx pandas pyarrow".split()))
 def no_network(event, _):
     assert event not in ("socket.connect", "socket.getaddrinfo")
 sys.addaudithook(no_network)
@@ -51,3 +52,14 @@ def test_a_missing_extra_gives_the_install_command(installed, preset, extra):
     assert done.returncode == 1
     assert done.stderr.startswith(f"relweave: this needs the `{extra}` extra")
     assert "pip install" in done.stderr
+
+
+@pytest.mark.parametrize(("command", "extra"), [(["serve"], "serve"), (["extract", "-", "--ray", "local"], "ray")])
+def test_so_does_a_missing_server_or_ray(installed, command, extra):
+    assert installed(*command).stderr.startswith(f"relweave: this needs the `{extra}` extra")
+
+
+def test_the_wheel_holds_the_viewer(installed, tmp_path):
+    (tmp_path / "facts.jsonl").write_text(installed("extract", "-").stdout)
+    assert installed("graph", tmp_path / "facts.jsonl", "-o", tmp_path / "graph.html").returncode == 0
+    assert "force-graph" in (tmp_path / "graph.html").read_text()

@@ -45,6 +45,10 @@ def groups(*documents, **options):
         (("Corvia", "ORG"), ("Corvia", "LOC"), False),
         (("Nordic Wind Agency", "ORG"), ("N.W.A.", "ORG"), True),
         (("United States", "LOC"), ("USA", "LOC"), True),
+        (("United States", "LOC"), ("American", "LOC"), True),
+        (("Japan", "LOC"), ("Japanese", "LOC"), True),
+        (("Taiwan", "LOC"), ("Chinese", "LOC"), False),
+        (("World War II", "MISC"), ("Second World War", "MISC"), True),
         (("1 May 1990", "TIME"), ("May 1, 1990", "TIME"), True),
         (("1.5", "NUM"), ("15", "NUM"), False),
     ],
@@ -56,6 +60,13 @@ def test_which_names_are_one_entity(one, other, merged):
 def test_a_surname_stays_apart_if_two_bear_it_or_nothing_else_is_shared():
     assert ["Fenn"] in groups(says("Ada Fenn", "Acme"), says("Bo Fenn", "Acme"), says("Fenn", "Acme"))
     assert ["Fenn"] in groups(says("Ada Fenn", "Acme"), says("Fenn", "Corvia"))
+
+
+def test_each_country_has_its_own_senate():
+    places = ("Canada", "Canadian", "France")
+    graph = build_graph([says(("Senate", "ORG"), (place, "LOC"), "P17") for place in places])
+    assert len({edge.head for edge in graph.edges}) == len(graph.edges) == 2
+    assert len(graph.about("senate").edges) == 2
 
 
 def test_aliases_come_from_a_store(tmp_path):

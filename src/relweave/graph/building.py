@@ -27,7 +27,8 @@ def build_graph(
     for place, document in enumerate(documents, start=1):
         entities = document.entities or []
         names = [(_name(entity, document.text), entity.type) for entity in entities]
-        numbers = dict(zip((entity.id for entity in entities), identities.add_document(names), strict=True))
+        added = identities.add_document(names, [len(entity.mentions) for entity in entities])
+        numbers = dict(zip((entity.id for entity in entities), added, strict=True))
         for name, entity in zip(names, entities, strict=True):
             if entity.concepts:
                 own = tuple((concept.name, concept.weight) for concept in entity.concepts)
@@ -61,8 +62,12 @@ def _name(entity: Entity, text: str) -> str:
     return tidy_name(entity_name(entity, text))
 
 
+def document_name(document: Document, place: int) -> str:
+    return str(next((one for one in (document.id, document.title, document.source) if one is not None), place))
+
+
 def _witnesses(document: Document, place: int) -> Iterator[Witness]:
-    name = str(next((one for one in (document.id, document.title, document.source) if one is not None), place))
+    name = document_name(document, place)
     spans = (segment(document) if document.sentences is None and document.relations else document).sentences or []
 
     @cache

@@ -7,6 +7,7 @@ from hashlib import blake2b
 
 from relweave.distant.numbering import table_key
 from relweave.graph.model import Node
+from relweave.graph.places import is_local_institution, place_of_adjective
 from relweave.knowledge import KnowledgeStore
 from relweave.text.names import LEGAL_FORM, TITLES, is_person_type, parse_name, personal_words
 
@@ -28,11 +29,14 @@ class Identities:
         self._keys: list[tuple[str, str | None]] = []
         self._spellings: Counter[tuple[int, str]] = Counter()
         self._usual: dict[int, str] = {}
+        self._local: set[int] = set()
         self._documents: list[tuple[int, ...]] = []
 
-    def add_document(self, entities: Sequence[tuple[str, str | None]]) -> list[int]:
+    def add_document(self, entities: Sequence[tuple[str, str | None]], mention_counts: Sequence[int]) -> list[int]:
         """The number of each name and type."""
         numbers = [self._by_spelling[one] if one in self._by_spelling else self._number(*one) for one in entities]
+        if not self._local.isdisjoint(numbers):
+            numbers = self._in_their_place(numbers, mention_counts)
         self._spellings.update((number, name) for number, (name, _) in zip(numbers, entities, strict=True))
         self._documents.append(
             tuple({n for n, (_, kind) in zip(numbers, entities, strict=True) if kind not in _VALUE_TYPES})
@@ -40,20 +44,40 @@ class Identities:
         return numbers
 
     def _number(self, name: str, kind: str | None) -> int:
-        usual = None if kind in _VALUE_TYPES else self._store.usual_name(name, kind)
-        key = _plain(usual or name, kind), kind
-        number = self._by_spelling[name, kind] = self._numbers.setdefault(key, len(self._keys))
-        if number == len(self._keys):
-            self._keys.append(key)
+        is_local = kind == "ORG" and is_local_institution(name)
+        usual = place_of_adjective(name, self._store) if kind == "LOC" else None
+        if not (usual or is_local or kind in _VALUE_TYPES):
+            usual = self._store.usual_name(name, kind)
+        number = self._by_spelling[name, kind] = self._number_of((_plain(usual or name, kind), kind))
         if usual:
             self._usual[number] = usual
+        if is_local:
+            self._local.add(number)
         return number
+
+    def _number_of(self, key: tuple[str, str | None]) -> int:
+        number = self._numbers.setdefault(key, len(self._keys))
+        if number == len(self._keys):
+            self._keys.append(key)
+        return number
+
+    def _in_their_place(self, numbers: list[int], mention_counts: Sequence[int]) -> list[int]:
+        """A "Senate" is that of the place which its document mentions most."""
+        places = Counter[str]()
+        for (name, kind), count in zip(map(self._keys.__getitem__, numbers), mention_counts, strict=True):
+            places[name] += count * (kind == "LOC")
+        [(place, count)] = places.most_common(1)
+        return [
+            self._number_of((f"{self._keys[n][0]}\n{place}", "ORG")) if count and n in self._local else n
+            for n in numbers
+        ]
 
     def nodes(self) -> list[Node]:
         """By number. Those that were joined share one."""
         spellings: list[list[str]] = [[] for _ in self._keys]
         for (number, name), _ in sorted(self._spellings.items(), key=lambda item: (-item[1], item[0][1])):
             spellings[number].append(name)
+        spellings = [names or [key[0]] for names, key in zip(spellings, self._keys, strict=True)]  # if only ever local
         full_forms = dict(self._full_forms([names[0] for names in spellings]))
         for short, full in full_forms.items():
             spellings[full] += spellings[short]

@@ -1,5 +1,6 @@
 """A graph, and choosing a part of it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -96,6 +97,15 @@ class Graph:
             return any(not spellings[n].isdisjoint(wanted) for n in table.between(senses[edge.head], senses[edge.tail]))
 
         return Graph(self.nodes, [replace(edge, known=is_known(edge)) for edge in self.edges])
+
+    def ids_by_document(self) -> dict[str, dict[tuple[str, str | None], str]]:
+        """For each document's name, the nodes of its facts by name and type. Two documents' namesakes can differ."""
+        found: dict[str, dict[tuple[str, str | None], str]] = defaultdict(dict)
+        ends = {(one, end) for edge in self.edges for one in edge.documents for end in (edge.head, edge.tail)}
+        for document, end in sorted(ends):
+            node = self.nodes[end]
+            found[document] |= {(name, node.type): end for name in (node.name, *node.aliases)}
+        return found
 
     def with_edges(self, edges: Iterable[Edge]) -> "Graph":
         """These edges, and the nodes at their ends."""

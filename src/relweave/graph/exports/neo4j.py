@@ -77,7 +77,7 @@ def _statements(graph: Graph) -> Iterator[str]:
     for kind, edges in by_relation.items():
         yield from _unwound(
             ({"head": edge.head, "tail": edge.tail, **edge.properties()} for edge in edges),
-            f"MATCH (h:{_LABEL} {{id: row.head}}) MATCH (t:{_LABEL} {{id: row.tail}}) "
+            f"MERGE (h:{_LABEL} {{id: row.head}}) MERGE (t:{_LABEL} {{id: row.tail}}) "
             f"MERGE (h)-[r:`{kind}` {{relation: row.relation}}]->(t) "
             f"SET {_copied('r', 'label confidence known documents evidence')}",
         )

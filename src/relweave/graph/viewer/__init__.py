@@ -11,6 +11,7 @@ import msgspec
 
 from relweave.document import Document
 from relweave.features.entities import entity_name
+from relweave.graph.building import document_name
 from relweave.graph.model import Graph
 from relweave.running.output import replacing
 from relweave.text.names import tidy_name
@@ -21,8 +22,11 @@ _SCRIPTS = ("vendor/force-graph.min.js", "canvas.js", "panels.js", "viewer.js")
 
 def view(graph: Graph, documents: Sequence[Document] = ()) -> dict[str, Any]:
     """What the page draws. `documents` are extracted ones, whose text it shows."""
-    ids = {(name, node.type): node.id for node in graph.nodes.values() for name in (node.name, *node.aliases)}
-    texts = [{"title": one.title or one.id, "sentences": list(_sentences(one, ids))} for one in documents]
+    ids = graph.ids_by_document() if documents else {}
+    texts = [
+        {"title": one.title or one.id, "sentences": list(_sentences(one, ids[document_name(one, place)]))}
+        for place, one in enumerate(documents, start=1)
+    ]
     return {"nodes": list(graph.nodes.values()), "edges": graph.edges, "documents": texts}
 
 
