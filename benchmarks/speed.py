@@ -55,8 +55,6 @@ def main(data: Path) -> None:
             ("command, 5,000 documents", 1, list(islice(cycle(corpus), 5000))),
             ("command, the 500 longest of those", 1, sorted(corpus, key=len)[-500:]),
             ("command, one paragraph", 5, texts[:1]),
-            ("command, one document of 60 articles", 3, ["\n\n".join(corpus[:60])]),
-            ("command, one document of 600 articles", 1, ["\n\n".join(corpus[:600])]),
         ):
             path = Path(folder) / "input.jsonl"
             write_documents((Document(text=text) for text in documents), path)

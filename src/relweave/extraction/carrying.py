@@ -1,12 +1,11 @@
 """Bringing what a pronoun stands for into a window that has not named it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from relweave.document import Document
-from relweave.extraction.facts import Candidate, find_facts
+from relweave.extraction.facts import Reading
 from relweave.extraction.model import Encoded, Model, Participant
 from relweave.extraction.pronouns import Pronouns, Reference, Subject
 from relweave.features.tokens import Array, Tokens, Window
@@ -22,28 +21,26 @@ class SubjectCarrier:
     def __init__(self, model: Model, document: Document, tokens: Tokens) -> None:
         self._model, self._text, self._tokens = model, document.text, tokens
         self._pronouns = Pronouns(model.manifest, document, tokens)
+        self._read_up_to = 0
         ending = model.tokenizer(Document(text="x's"))
         self._possessive = list(zip(ending.ids[1:], ending.shapes[1:], strict=True))
 
-    def find_facts(
-        self, encoded: Encoded, present: dict[int, Participant], lowest_logits: Array
-    ) -> Iterator[Candidate]:
-        window = encoded.window
+    def carry(self, encoded: Encoded, present: dict[int, Participant]) -> Reading:
+        """Give it each window in turn."""
+        window, read_before = encoded.window, self._read_up_to
         dangling = [one for one in self._pronouns.read(window, present) if self._dangles(one, window, present)]
-        places, subjects = self._with_namings(window, dangling)
-        seen = present
-        if subjects:
-            encoded, seen = self._rewritten(places, subjects, dangling, present)
-        for fact in find_facts(self._model, encoded, seen, lowest_logits):
-            # A pronoun's sentence does not name its subject, and evidence must.
-            namings = {subjects[end].sentence for end in (fact.head, fact.tail) if end in subjects}
-            yield fact._replace(evidence=sorted({*fact.evidence, *namings})) if namings else fact
+        self._read_up_to = self._tokens.ends[window.stop - 1]
+        # Those in the overlap have had their turn, and do not alone justify a second pass.
+        if dangling and dangling[-1].span[0] >= read_before:
+            places, subjects = self._with_namings(window, dangling)
+            namings = {index: subject.sentence for index, subject in subjects.items()}
+            return Reading(*self._rewritten(places, subjects, dangling, present), namings)
+        return Reading(encoded, present, {})
 
     def _dangles(self, reference: Reference, window: Window, present: dict[int, Participant]) -> bool:
-        starts, subject = self._tokens.starts, reference.subject
-        named_at = present[subject.entity].spans[0, 0] if subject.entity in present else window.stop - 1
-        inside = starts[window.start] <= reference.span[0] < starts[named_at]
-        return bool(inside and subject.seen_as.spans[0, 1] <= window.start)
+        subject, starts = reference.subject, self._tokens.starts
+        named = subject.entity in present and starts[present[subject.entity].spans[0, 0]] <= reference.span[0]
+        return not named and bool(subject.seen_as.spans[0, 1] <= window.start)
 
     def _with_namings(self, window: Window, dangling: list[Reference]) -> tuple[Array, dict[int, Subject]]:
         """The tokens to read, and the subjects that there is room for."""

@@ -15,12 +15,12 @@ from relweave.document import Document, Entity, Fact
 from relweave.errors import ErrorHandler, InputError, ModelError, UsageError, raise_error
 from relweave.extraction.carrying import SubjectCarrier
 from relweave.extraction.entities import EntityTracker, FoundEntities, GivenEntities
-from relweave.extraction.facts import Candidate, find_facts
+from relweave.extraction.facts import Candidate, Reading, find_facts
 from relweave.extraction.folder import load_model
 from relweave.extraction.manifest import Calibration, Relation
 from relweave.extraction.model import AnyModel, Encoded, Model
 from relweave.extraction.selection import RelationChoice, select_relations
-from relweave.features.tokens import Array, Tokens, Window
+from relweave.features.tokens import Array
 from relweave.knowledge import KnowledgeStore
 from relweave.running.cluster import ray_map
 from relweave.running.workers import core_count, ordered_map
@@ -180,26 +180,24 @@ class Extractor:
             model, document, tokens
         )
         windows = tokens.windows(model.manifest.features)
-        find = SubjectCarrier(model, document, tokens).find_facts if len(windows) > 1 else partial(find_facts, model)
-        candidates = [
-            found
-            for encoded in self._encode(model, tokens, windows, workers)
-            for found in find(encoded, tracker.read(encoded), lowest_logits)
-        ]
-        return tracker.entities(), candidates
+        carrier = SubjectCarrier(model, document, tokens) if len(windows) > 1 else None
 
-    def _encode(self, model: Model, tokens: Tokens, windows: list[Window], workers: int | None) -> Iterator[Encoded]:
-        encode = partial(model.encode, tokens)
+        def in_order(encoded: Encoded) -> Reading:
+            present = tracker.read(encoded)
+            return carrier.carry(encoded, present) if carrier else Reading(encoded, present, {})
+
+        encodings: Iterable[Encoded] = map(partial(model.encode, tokens), windows)
+        find = partial(find_facts, model, lowest_logits)
         # One long document at a time may use the cores that would otherwise wait for it.
         if len(windows) < _WINDOWS_WORTH_THREADS or workers == 1 or not self._spare_cores.acquire(blocking=False):
-            yield from map(encode, windows)
-            return
-        try:
-            yield from ordered_map(
-                _ahead_of_need, map(encode, windows), min(workers or core_count(), _ENCODERS_PER_DECODER)
-            )
-        finally:
-            self._spare_cores.release()
+            found = list(map(find, map(in_order, encodings)))
+        else:
+            try:
+                threads = min(workers or core_count(), _ENCODERS_PER_DECODER)
+                found = list(ordered_map(find, map(in_order, ordered_map(_ahead_of_need, encodings, threads)), threads))
+            finally:
+                self._spare_cores.release()
+        return tracker.entities(), [candidate for own in found for candidate in own]
 
     def _facts(
         self, candidates: Iterable[Candidate], entities: list[Entity], calibration: Calibration, threshold: float

@@ -22,10 +22,18 @@ class Candidate(NamedTuple):
     evidence: list[int]
 
 
-def find_facts(
-    model: Model, encoded: Encoded, present: dict[int, Participant], lowest_logits: Array
-) -> Iterator[Candidate]:
+class Reading(NamedTuple):
+    """A window, ready for finding facts."""
+
+    encoded: Encoded
+    present: dict[int, Participant]
+    namings: dict[int, int]
+    """For each carried entity, a sentence that names it, as its pronouns' do not."""
+
+
+def find_facts(model: Model, lowest_logits: Array, reading: Reading) -> list[Candidate]:
     """The facts of one window whose logit passes their relation's entry in `lowest_logits`."""
+    encoded, present, namings = reading
     sentences = window_sentences(encoded.tokens, encoded.window)
     places = {sentence: place for place, sentence in enumerate(sentences)}
     mentioned_in = {
@@ -42,8 +50,9 @@ def find_facts(
             if row != column:
                 head, tail = group[row], group[column]
                 chosen = _evidence(evidence_logits[row, column].tolist(), mentioned_in[head], mentioned_in[tail])
-                found.append(Candidate(head, tail, relation, logits.item(position), [sentences[i] for i in chosen]))
-    return _without_crossed_wires(found, mentioned_in, model.manifest.relations)
+                evidence = {sentences[i] for i in chosen} | {namings[end] for end in (head, tail) if end in namings}
+                found.append(Candidate(head, tail, relation, logits.item(position), sorted(evidence)))
+    return list(_without_crossed_wires(found, mentioned_in, model.manifest.relations))
 
 
 def _without_crossed_wires(
@@ -70,10 +79,10 @@ def _groups(entities: list[int]) -> list[list[int]]:
     return [one + other for one, other in combinations(blocks, 2)]
 
 
-def _evidence(logits: list[float], *ends: Sequence[int]) -> list[int]:
+def _evidence(logits: list[float], *ends: Sequence[int]) -> set[int]:
     """The likely sentences, and enough more that each end is named in one."""
     chosen = {place for place, logit in enumerate(logits) if logit > 0}
     for places in ends:
         if chosen.isdisjoint(places):
             chosen.add(max(places, key=logits.__getitem__))
-    return sorted(chosen)
+    return chosen

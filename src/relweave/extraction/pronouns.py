@@ -1,7 +1,8 @@
 """What the pronouns of a long document mean, as its windows go by."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ _INTRODUCTION = re.compile(
 )
 _VALUE_TYPES = ("TIME", "NUM")
 _REMEMBERED = 8
+_DESCRIBING_CHARACTERS = 500
 
 
 class Subject(NamedTuple):
@@ -61,13 +63,15 @@ class Pronouns:
         self._pronouns: dict[int, str] = {}
         self._topics: dict[str, Subject] = {}
         self._newest_topic: Subject | None = None
-        self._meant: dict[int, list[Reference]] = {}
+        self._meant: deque[Reference] = deque()
 
     def read(self, window: Window, present: dict[int, Participant]) -> list[Reference]:
         """The references in the next window."""
         sentences = range(self._tokens.sentences[window.start], self._tokens.sentences[window.stop - 1] + 1)
         self._follow(sentences, present)
-        return [reference for sentence in sentences for reference in self._meant[sentence]]
+        while self._meant and self._meant[0].span[0] < self._tokens.starts[window.start]:
+            self._meant.popleft()
+        return list(takewhile(lambda one: one.span[0] < self._tokens.ends[window.stop - 1], self._meant))
 
     def _follow(self, sentences: range, present: dict[int, Participant]) -> None:
         tokens, manifest = self._tokens, self._manifest
@@ -76,7 +80,6 @@ class Pronouns:
             if manifest.type_name(one.type_index) not in _VALUE_TYPES:
                 for first, stop in one.spans.tolist():
                     named[tokens.sentences[first]].append(Named(tokens.starts[first], tokens.ends[stop - 1], index))
-        self._meant = {sentence: self._meant.get(sentence, []) for sentence in sentences}
         for sentence in range(max(self._read + 1, sentences.start), sentences.stop):
             span = (self._document.sentences or [])[sentence]
             opens_paragraph = self._enter(span[0])
@@ -84,7 +87,7 @@ class Pronouns:
             if subject:
                 self._note(subject, present[subject.entity], sentence, opens_paragraph)
             for pronoun in self._pronouns_in(*span, has_subject=subject is not None):
-                self._meant[sentence] += self._resolve(pronoun, sentence)
+                self._meant += self._resolve(pronoun, sentence)
             self._read = sentence
 
     def _enter(self, offset: int) -> bool:
@@ -108,7 +111,7 @@ class Pronouns:
         text = self._document.text
         found = [_Pronoun(str(match.lastgroup), match.span()) for match in _PERSONAL.finditer(text, start, end)]
         if not has_subject and (match := _IMPERSONAL.match(text, start, end)):
-            found.append(_Pronoun("it", match.span(), match[1]))
+            found.insert(0, _Pronoun("it", match.span(), match[1]))
         return found
 
     def _resolve(self, pronoun: _Pronoun, sentence: int) -> list[Reference]:
@@ -130,5 +133,6 @@ class Pronouns:
     def _fits(self, subject: Subject, pronoun: _Pronoun) -> bool:
         if pronoun.kind != "it":
             return subject.is_person and self._pronouns.get(subject.entity, pronoun.kind) == pronoun.kind
-        said = self._document.text[slice(*(self._document.sentences or [])[subject.sentence])]
+        start, end = (self._document.sentences or [])[subject.sentence]
+        said = self._document.text[start : min(end, start + _DESCRIBING_CHARACTERS)]
         return not subject.is_person and (pronoun.noun is None or pronoun.noun in re.findall(r"\w+", said.lower()))

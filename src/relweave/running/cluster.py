@@ -55,7 +55,7 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
-    own = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    own: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own if address == LOCAL else {})
     except (OSError, ValueError) as error:

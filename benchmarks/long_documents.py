@@ -1,17 +1,21 @@
-"""F1 on Re-DocRED with its articles joined ten at a time, beside the articles alone."""
+"""Accuracy and cost on long documents, made by joining Re-DocRED's articles."""
 
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer
 from msgspec.structs import replace
 
-from relweave import Document, Entity, Extractor, Mention, read_documents
+from measuring import measure
+from relweave import Document, Entity, Extractor, Mention, read_documents, write_documents
 from relweave.evaluation import as_entities_given, as_raw_text, score
 from relweave.running.workers import batched
 
 AT_A_TIME = 10
+FILES = ("redocred/test_revised.json.gz", "redocred/dev_revised.json.gz")
+app = typer.Typer()
 
 
 def moved(entity: Entity, by: int, within: range) -> Entity:
@@ -43,14 +47,13 @@ def parts(result: Document, articles: list[Document], starts: list[int]) -> Iter
         yield Document(text=article.text, entities=list(own.values()), relations=facts)
 
 
-def main(gold_file: Path, count: int = 500, alone: bool = True) -> None:
-    gold, extractor = list(read_documents(gold_file))[:count], Extractor.load()
+@app.command()
+def accuracy(data: Path) -> None:
+    """On the test set. DATA is the folder that benchmarks/accuracy.py takes."""
+    gold, extractor = list(read_documents(data / FILES[0])), Extractor.load()
     groups = list(batched(gold, AT_A_TIME))
     print("| articles | entities given | raw text |\n|---|---|---|")
     views = (as_entities_given, as_raw_text)
-    if alone:
-        scores = [score(zip(gold, extractor.pipe(map(view, gold)), strict=True)) for view in views]
-        print("| alone |", " | ".join(f"{100 * one.total.facts.f1:.1f}" for one in scores), "|")
     for name, separator in (("joined, a paragraph each", "\n\n"), ("joined into one paragraph", " ")):
         starts = [[0, *accumulate(len(one.text + separator) for one in group[:-1])] for group in groups]
         long = [joined(group, own, separator) for group, own in zip(groups, starts, strict=True)]
@@ -61,5 +64,19 @@ def main(gold_file: Path, count: int = 500, alone: bool = True) -> None:
         print(f"| {name} |", " | ".join(f"{100 * one.total.facts.f1:.1f}" for one in scores), "|")
 
 
+@app.command()
+def cost(data: Path) -> None:
+    """Against the same articles as documents of their own. Use idle cores."""
+    texts = [document.text for document in read_documents(*(data / name for name in FILES))]
+    with TemporaryDirectory() as folder:
+        for count in (60, 600):
+            costs = []
+            for documents in (texts[:count], ["\n\n".join(texts[:count])]):
+                write_documents((Document(text=text) for text in documents), path := Path(folder) / "input.jsonl")
+                costs.append(measure("extract", path))
+            apart, (seconds, megabytes) = costs
+            print(f"| {count} articles | {seconds:.1f} s | {seconds / apart.seconds:.1f}x | {megabytes:.0f} MB |")
+
+
 if __name__ == "__main__":
-    typer.run(main)
+    app()
