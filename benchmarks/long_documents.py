@@ -49,7 +49,7 @@ def parts(result: Document, articles: list[Document], starts: list[int]) -> Iter
 
 @app.command()
 def accuracy(data: Path) -> None:
-    """On the test set. DATA is the folder that benchmarks/accuracy.py takes."""
+    """On the test set. benchmarks/accuracy.py takes the same DATA, and scores the articles alone."""
     gold, extractor = list(read_documents(data / FILES[0])), Extractor.load()
     groups = list(batched(gold, AT_A_TIME))
     print("| articles | entities given | raw text |\n|---|---|---|")

@@ -1,7 +1,9 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -43,6 +45,7 @@ def test_extract_on_two_nodes_gives_the_same_bytes_though_a_worker_is_killed(clu
         process = subprocess.Popen([sys.executable, "-m", "relweave", *command], stdout=out, stderr=subprocess.PIPE)
     while len({worker.ppid() for worker in busy_workers()}) < 2 or not (workers := busy_workers()):
         assert process.poll() is None, "it ended before both nodes were at work"
+        time.sleep(0.02)
     os.kill(workers[0].pid, signal.SIGKILL)
     assert b"corpus.jsonl:4: 1,001 mentions" in process.communicate()[1]
     assert (process.returncode, (tmp_path / "out").read_text()) == (1, alone.stdout)
@@ -53,6 +56,13 @@ def test_label_on_the_cluster_gives_the_same_lines_and_summary(cluster, relweave
     alone, spread = relweave(*command), relweave(*command, "--ray", cluster.address)
     assert any(document["relations"] for document in parse_jsonl(alone.stdout))
     assert (spread.stdout, spread.stderr) == (alone.stdout, alone.stderr)
+
+
+def test_a_wrong_address_is_refused_at_once(cluster, relweave):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        assert "cannot reach Ray" in relweave("extract", "-", "--ray", address, stdin=b"Text.", status=2).stderr
 
 
 def test_a_local_ray_updates_a_file_from_an_ordinary_run(relweave, tmp_path):

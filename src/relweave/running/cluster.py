@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -15,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 LOCAL = "local"
+_CONNECT_SECONDS = 5
 _BLOCK_BYTES = 32_000
 _BLOCKS_PER_CORE = 200
 _ROUND_BYTES = 256_000_000
@@ -55,6 +57,11 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
+    host, _, port = address.rpartition(":")
+    # Ray would try a wrong address for many minutes. It takes loopback to mean this node's own address.
+    hosts = [host, ray.util.get_node_ip_address()] if host in ("localhost", "127.0.0.1") else [host]
+    if host and "//" not in host and not any(_listens(one, port) for one in hosts):
+        raise UsageError(f"cannot reach Ray at {address}: give `local`, or the HOST:PORT of a cluster's head")
     own: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own if address == LOCAL else {})
@@ -67,6 +74,14 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
         raise RelweaveError(f"Ray failed: {str(error).strip().splitlines()[-1]}") from error
     finally:
         ray.shutdown()
+
+
+def _listens(host: str, port: str) -> bool:
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    except (OSError, ValueError, OverflowError):
+        return False
+    return True
 
 
 def _grouped(items: Iterator[bytes], most_bytes: int, most_items: int) -> Iterator[list[bytes]]:

@@ -22,9 +22,11 @@ class GraphCanvas {
       .linkLabel(() => "")
       .nodeRelSize(1)
       .nodeVal((node) => this.radius(node) ** 2)
-      .nodeColor((node) => colourOf(node.type) + (dim(node) ? "55" : ""))
+      .nodeColor((node) => colourOf(node.type) + (dim(node) ? (this.crowded ? "22" : "55") : ""))
       .linkColor((link) => (this.lit.has(link) ? this.theme.borderColor : dim(link) ? "#8890a433" : "#8890a477"))
-      .linkWidth((link) => (this.lit.has(link) && this.lit.size < GraphCanvas.CROWD ? 2.5 : 1))
+      .linkWidth((link) => (this.lit.has(link) && this.lit.size < GraphCanvas.CROWD ? 2.5 : this.crowded ? 0.4 : 1))
+      // In a crowd, links cost most of a frame, and hide what is lit.
+      .linkVisibility((link) => !this.crowded || this.lit.has(link) || !(this.lit.size || this.settling))
       .linkCurvature("bend")
       .linkDirectionalArrowRelPos(1)
       .onNodeClick(select)
@@ -32,7 +34,11 @@ class GraphCanvas {
       .onBackgroundClick(() => select(null))
       .onRenderFramePre(() => (this.theme = getComputedStyle(element)))
       .onRenderFramePost((context, scale) => this.drawLabels(context, scale))
-      .onEngineTick(() => this.moved || this.fit());
+      .onEngineTick(() => this.moved || this.fit())
+      .onEngineStop(() => {
+        this.settling = false;
+        this.redraw();
+      });
     this.graph.d3Force("charge").theta(1.2);
     // Without this, parts that no fact joins drift apart.
     this.graph.d3Force("gravity", (alpha) => {
@@ -65,6 +71,7 @@ class GraphCanvas {
     this.nodes = [...ends].sort((one, other) => other.degree - one.degree);
     this.crowded = this.nodes.length > GraphCanvas.CROWD;
     this.moved = false;
+    this.settling = true;
     this.graph.d3Force("charge").strength(this.crowded ? -60 : -260);
     this.graph.d3Force("link").distance(this.crowded ? 30 : 80);
     this.graph
@@ -79,11 +86,15 @@ class GraphCanvas {
     const chosen = new Set(facts);
     const links = this.links.filter((link) => chosen.has(link.fact));
     this.lit = new Set(links.flatMap((link) => [link, link.source, link.target]));
-    this.graph.nodeColor(this.graph.nodeColor()); // setting any look makes it draw again
+    this.redraw();
     if (this.crowded && links.length) {
       this.moved = true;
       this.fit(400, (node) => this.lit.has(node));
     }
+  }
+
+  redraw() {
+    this.graph.nodeColor(this.graph.nodeColor()); // setting any look does it
   }
 
   fit(milliseconds = 0, wanted = () => true) {
@@ -116,6 +127,7 @@ class GraphCanvas {
     context.strokeStyle = this.theme.backgroundColor;
     for (const lit of [true, false]) {
       const faint = !lit && this.lit.size > 0;
+      if (faint && this.crowded) break;
       for (const node of this.nodes.filter((one) => this.lit.has(one) === lit)) {
         write(node.name, node.x, node.y + this.radius(node) + 10 / scale, 12.5, this.theme.color, faint);
       }
