@@ -131,7 +131,7 @@ def _check_nesting(extra: dict[str, Any], where: str) -> None:
 
 
 def _object(record: Any, where: str) -> Mapping[str, Any]:
-    if not isinstance(record, Mapping):
+    if type(record) is not dict and not isinstance(record, Mapping):  # the second test is slow
         raise _Invalid(f"{where} must be an object, not {type(record).__name__}")
     return record
 

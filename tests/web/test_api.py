@@ -46,6 +46,7 @@ def test_options_hold_for_one_request(api):
         ("/extract", b"[" * 50_000, 422, "nested too deeply"),
         ("/extract?relations=spose", b'{"text": "a"}', 422, "Nearest: spouse"),
         ("/extract?threshold=2", b'{"text": "a"}', 422, "threshold"),
+        ("/graph?threshold=0", b"a " * 3000, 422, "up to 5,000 characters"),
         ("/extract", b" " * 100_001, 413, "100,000 bytes"),
         ("/extract", [b" " * 60_000] * 2, 413, "100,000 bytes"),
         ("/graph?name=a.txt.gz", gzip.compress(b"a " * 60_000), 422, "100,000 characters"),

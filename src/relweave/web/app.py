@@ -15,6 +15,7 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 
+from relweave.document import Document
 from relweave.errors import InputError, RelweaveError, UsageError, raise_error
 from relweave.extraction.extractor import Extractor
 from relweave.graph import build_graph, write_graph
@@ -27,6 +28,7 @@ Relations = Annotated[list[str] | None, Query(description="Select by id or label
 Threshold = Annotated[float | None, Query(ge=0, le=1, description="The lowest confidence to extract.")]
 
 _LOOPBACK = ["127.0.0.1", "localhost", "::1", "[::1]"]
+_LOW, _SHORT_TEXT = 0.01, 5000
 _EXAMPLE = "Edvard Grieg was born in Bergen."
 _DOCUMENT = {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}}
 _DOCUMENTS = {"schema": {"oneOf": [_DOCUMENT, {"type": "array", "items": _DOCUMENT}]}, "example": {"text": _EXAMPLE}}
@@ -56,7 +58,10 @@ def create_app(
     admission = Admission(workers or core_count(), queue, max_bytes)
     front = page(None)
 
-    def chosen(relations: list[str] | None, threshold: float | None) -> Extractor:
+    def chosen(relations: list[str] | None, threshold: float | None, documents: list[Document]) -> Extractor:
+        # Near zero, every pair has every relation, and the answer is thousands of times the text.
+        if threshold is not None and threshold < _LOW and sum(len(one.text) for one in documents) > _SHORT_TEXT:
+            raise UsageError(f"a threshold under {_LOW} is for texts of up to {_SHORT_TEXT:,} characters")
         return extractor.using(relations=relations and ",".join(relations), threshold=threshold)
 
     @app.exception_handler(RelweaveError)
@@ -86,10 +91,12 @@ def create_app(
         """A text or document, or a list of documents, comes back with `sentences`, `entities` and `relations`."""
 
         def work(body: bytes) -> Response:
-            given, own = read_body(body, request.headers.get("content-type", "")), chosen(relations, threshold)
+            given = read_body(body, request.headers.get("content-type", ""))
             if isinstance(given, list):
-                return _json([one.to_dict() for one in own.pipe(given, workers=workers)])
-            return _json(own(given, workers=workers).to_dict())
+                return _json(
+                    [one.to_dict() for one in chosen(relations, threshold, given).pipe(given, workers=workers)]
+                )
+            return _json(chosen(relations, threshold, [given])(given, workers=workers).to_dict())
 
         return await admission.run(request, work)
 
@@ -111,7 +118,7 @@ def create_app(
             errors: list[InputError] = []
             on_error = errors.append if skip_bad or format == "view" else raise_error
             given = list(read_file(body, name, max_bytes, on_error))
-            documents = list(chosen(relations, threshold).pipe(given, workers=workers, on_error=on_error))
+            documents = list(chosen(relations, threshold, given).pipe(given, workers=workers, on_error=on_error))
             if errors and not documents:
                 raise errors[0]
             merged = build_graph(documents, knowledge=extractor.knowledge).above(confidence)

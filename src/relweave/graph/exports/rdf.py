@@ -38,23 +38,28 @@ def _triples(graph: Graph) -> Iterator[Triple]:
         yield from (Triple(entity, term("skos", "altLabel"), Literal(alias)) for alias in node.aliases)
         if node.type:
             yield Triple(entity, is_a, term("type", node.type))
-    labels = {}
+    statement, subject, predicate, tail_of = (term("rdf", n) for n in ("Statement", "subject", "predicate", "object"))
+    confidence, known, evidence = (term("rw", name) for name in ("confidence", "known", "evidence"))
+    derived_from, labels = term("prov", "wasDerivedFrom"), {}
     for edge in graph.edges:
         relation = term("wdt" if _WIKIDATA_PROPERTY.fullmatch(edge.relation) else "relation", edge.relation)
         head, tail = term("entity", edge.head), term("entity", edge.tail)
         yield Triple(head, relation, tail)
         labels[relation] = edge.label
         key = blake2b(f"{edge.head} {edge.tail} {edge.relation}".encode(), digest_size=10).hexdigest()
-        about = partial(Triple, NamedNode(f"{_PREFIXES['fact']}f{key}"))
-        yield about(is_a, term("rdf", "Statement"))
-        yield from (about(term("rdf", p), o) for p, o in (("subject", head), ("predicate", relation), ("object", tail)))
-        for name, value in (("confidence", edge.confidence), ("known", edge.known)):
+        fact = NamedNode(f"{_PREFIXES['fact']}f{key}")
+        yield Triple(fact, is_a, statement)
+        yield Triple(fact, subject, head)
+        yield Triple(fact, predicate, relation)
+        yield Triple(fact, tail_of, tail)
+        for name, value in ((confidence, edge.confidence), (known, edge.known)):
             if value is not None:
-                yield about(term("rw", name), Literal(value))
-        yield from (about(term("rw", "evidence"), Literal(sentence)) for sentence in edge.evidence)
+                yield Triple(fact, name, Literal(value))
+        for sentence in edge.evidence:
+            yield Triple(fact, evidence, Literal(sentence))
         for document in edge.documents:
-            labels[term("document", document)] = document
-            yield about(term("prov", "wasDerivedFrom"), term("document", document))
+            labels[source := term("document", document)] = document
+            yield Triple(fact, derived_from, source)
     yield from (Triple(thing, label, Literal(name)) for thing, name in labels.items())
 
 
