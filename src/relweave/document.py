@@ -11,6 +11,8 @@ from relweave.errors import InputError
 
 MAX_CHARACTERS = 10_000_000
 MAX_NESTING = 100
+MAX_ITEMS = 1_000_000
+"""Of entities or facts in a document, or mentions of an entity."""
 
 Span = tuple[int, int]
 EntityId = int | str
@@ -140,6 +142,8 @@ def _items(record: Any, key: str, where: str) -> list[tuple[Any, str]]:
     items = _object(record, where).get(key)
     if not isinstance(items, list | tuple | None):
         raise _Invalid(f"{where}: `{key}` must be a list")
+    if items and len(items) > MAX_ITEMS:
+        raise _Invalid(f"{where} has {len(items):,} {key}, and the limit is {MAX_ITEMS:,}: split it")
     prefix = "" if where == "document" else f"{where}."
     return [(item, f"{prefix}{key}[{index}]") for index, item in enumerate(items or ())]
 

@@ -2,8 +2,10 @@ import gzip
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -127,3 +129,21 @@ def test_a_wrong_call_names_its_cause(relweave, notes, options, status, cause):
     done = relweave("extract", notes, *options, status=status)
     assert cause in done.stderr
     assert done.stdout == ""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_full_disk_ends_with_one_line(relweave, notes):
+    assert relweave("extract", notes, "-o", "/dev/full", status=1).stderr.strip().endswith("No space left on device")
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([sys.executable, "-m", "relweave", "extract", notes], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+
+
+def test_ctrl_c_ends_quietly():
+    command = [sys.executable, "-m", "relweave", "extract", "-"]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdin.write(b'{"text": "Ada."}\n')
+    process.stdin.flush()
+    assert b"Ada." in process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(60), process.stderr.read()) == (130, b"")

@@ -111,12 +111,12 @@ def test_another_encoding_is_refused_or_read_when_named(tmp_path, encoding, name
 
 
 def test_a_folder_is_read_in_order_and_what_cannot_be_read_is_listed(tmp_path):
-    for name in ("b.txt", "a/z.txt", "c.pdf", ".hidden", ".git/x.txt"):
+    for name in ("b.txt", "a/z.txt", "c.png", ".hidden", ".git/x.txt"):
         saved(tmp_path, name, name)
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     texts, [error] = read(tmp_path)
     assert texts == ["a/z.txt", "b.txt"]
-    assert "c.pdf: cannot read .pdf files" in error
+    assert "c.png: cannot read .png files" in error
 
 
 def test_missing_damaged_and_empty_inputs_are_named(tmp_path):

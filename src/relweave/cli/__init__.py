@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli import evaluate, experiment, extract, graph, knowledge, label, relations, serve, train
+from relweave.cli import (
+    convert,
+    evaluate,
+    experiment,
+    extract,
+    graph,
+    knowledge,
+    label,
+    relations,
+    sample,
+    serve,
+    train,
+)
 from relweave.cli.common import report
 from relweave.errors import RelweaveError, UsageError
 
@@ -16,7 +28,9 @@ app.command()(label.label)
 app.command()(train.train)
 app.command()(experiment.experiment)
 app.command()(evaluate.evaluate)
+app.command()(sample.sample)
 app.command()(label.held_out)
+app.command()(convert.convert)
 app.command()(graph.graph)
 app.command()(serve.serve)
 app.add_typer(knowledge.app, name="knowledge")

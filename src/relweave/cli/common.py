@@ -28,6 +28,9 @@ RelationsOption = Annotated[
     list[str] | None, typer.Option(metavar="LIST", help="Select by id or label, and rename: employer,P127=OWNED_BY")
 ]
 FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by each file's suffix.")]
+TextColumnOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of a table that holds the text.")
+]
 WorkersOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")]
 RayOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on Ray: `local`, or a cluster's HOST:PORT. Needs its extra.")

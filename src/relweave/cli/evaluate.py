@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from relweave.cli.common import (
+    EncodingOption,
     JsonOption,
     KnowledgeOption,
     ModelOption,
@@ -15,18 +16,23 @@ from relweave.cli.common import (
     console,
     percent,
     print_json,
+    printable,
     refuse_overwriting,
     report,
     table,
 )
+from relweave.cli.sample import show_judged
 from relweave.document import Document
 from relweave.errors import UsageError
 from relweave.evaluation import Evaluation, evaluate_model, evaluate_predictions
+from relweave.evaluation.mistakes import Mistakes, find_mistakes, precision_recall
+from relweave.evaluation.sampling import is_sample
 from relweave.extraction.extractor import Extractor
 from relweave.formats import read_documents
 from relweave.formats.predictions import read_predictions, write_results
 from relweave.running.progress import ConsoleMonitor
 
+_LOWEST_PLOTTED = 0.02
 _FACT_COLUMNS = {
     "precision": "precision",
     "recall": "recall",
@@ -38,7 +44,7 @@ _TOTAL_COLUMNS = _FACT_COLUMNS | {"macro F1": "macro_f1", "strict F1": "strict_f
 
 
 def evaluate(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Gold documents.")],
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Gold documents, or a judged sample.")],
     model: ModelOption = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score these documents, or this result.json, and run no model.")
@@ -47,32 +53,51 @@ def evaluate(
     knowledge: KnowledgeOption = None,
     threshold: ThresholdOption = None,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write DocRED's result.json.")] = None,
+    errors: Annotated[int, typer.Option(min=0, metavar="N", help="Confusions, missed and false facts to show.")] = 5,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw precision against recall.")] = None,
+    encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
     """Score a model, or any system's predictions, as DocRED does."""
     if predictions is not None and (model, knowledge, threshold) != (None, None, None):
         raise UsageError("--predictions runs no model, so it cannot go with --model, --knowledge or --threshold")
-    refuse_overwriting(result, [*data, *(train or []), predictions, knowledge])
+    if any(path.is_file() and is_sample(path, encoding) for path in data):
+        if len(data) > 1 or any(
+            one is not None for one in (model, predictions, train, knowledge, threshold, result, plot)
+        ):
+            raise UsageError("a judged sample is scored on its own, with no other data, model or output")
+        show_judged(data[0], encoding, as_json=as_json)
+        return
+    for path in (result, plot):
+        refuse_overwriting(path, [*data, *(train or []), predictions, knowledge])
+    if plot:
+        from relweave.evaluation.plot import check_plot_file, write_plot
+
+        check_plot_file(plot)
     problems = Problems()
-    gold = list(read_documents(*data, on_error=problems))
-    training = list(read_documents(*train, on_error=problems)) if train else None
+    gold = list(read_documents(*data, encoding=encoding, on_error=problems))
+    training = list(read_documents(*train, encoding=encoding, on_error=problems)) if train else None
     labels = {fact.relation: fact.label for document in gold for fact in document.relations if fact.label}
     if predictions is None:
         extractor = Extractor.load(model, knowledge=knowledge, threshold=threshold)
         labels |= {relation.id: relation.label for relation in extractor.relations}
         evaluation = _run(extractor, gold, training)
+        plotted = _run(extractor.using(threshold=_LOWEST_PLOTTED), gold, None) if plot else evaluation
     else:
         refused = problems.count
-        predicted = read_predictions(predictions, gold, problems)
+        predicted = read_predictions(predictions, gold, problems, encoding)
         if not predicted and problems.count > refused:
             problems.exit_if_any()
-        evaluation = evaluate_predictions(gold, predicted, training, problems)
+        plotted = evaluation = evaluate_predictions(gold, predicted, training, problems)
     if result is not None:
         _write_result(evaluation, result)
+    if plot:
+        write_plot(plot, {name.replace("_", " "): precision_recall(own) for name, own in plotted.pairs_by_mode.items()})
+    mistakes = {name: find_mistakes(own, errors) for name, own in evaluation.pairs_by_mode.items()}
     if as_json:
-        print_json(evaluation.to_dict())
+        print_json({name: scores | {"mistakes": mistakes[name]} for name, scores in evaluation.to_dict().items()})
     else:
-        _show(evaluation, labels)
+        _show(evaluation, labels, mistakes)
     if training is None:
         report("Ign F1 needs the training data: give it with --train.")
     problems.exit_if_any()
@@ -100,7 +125,7 @@ def _write_result(evaluation: Evaluation, path: Path) -> None:
         report(f"{path} cannot hold {left_out:,} facts whose ends match no gold entity.")
 
 
-def _show(evaluation: Evaluation, labels: Mapping[str, str]) -> None:
+def _show(evaluation: Evaluation, labels: Mapping[str, str], mistakes: Mapping[str, Mistakes]) -> None:
     screen = console()
     modes = {name.replace("_", " "): scores for name, scores in evaluation.to_dict().items()}
     for name, scores in modes.items():
@@ -113,5 +138,27 @@ def _show(evaluation: Evaluation, labels: Mapping[str, str]) -> None:
             for relation, own in scores["by_relation"].items()
         ]
         screen.print(table((name, "gold", *_FACT_COLUMNS), rows, numeric=["gold", *_FACT_COLUMNS]), "")
+    for name, own in mistakes.items():
+        _show_mistakes(name.replace("_", " "), own, labels)
     totals = [(name, *(percent(scores[key]) for key in _TOTAL_COLUMNS.values())) for name, scores in modes.items()]
     screen.print(table(("total", *_TOTAL_COLUMNS), totals, numeric=list(_TOTAL_COLUMNS)))
+
+
+def _show_mistakes(mode: str, mistakes: Mistakes, labels: Mapping[str, str]) -> None:
+    screen = console()
+    if mistakes.confusions:
+        rows = [
+            (
+                labels.get(c.gold, c.gold),
+                labels.get(c.predicted, c.predicted) + " (reversed)" * c.reversed,
+                f"{c.count:,}",
+            )
+            for c in mistakes.confusions
+        ]
+        screen.print(table((f"confused ({mode})", "predicted as", "times"), rows, numeric=["times"]), "")
+    for kind, facts in (("Missed", mistakes.missed), ("False", mistakes.false)):
+        for one in facts:
+            sure = "" if one.confidence is None else f" ({one.confidence:.2f})"
+            fact = f"{one.head} | {labels.get(one.relation, one.relation)} | {one.tail}{sure}"
+            screen.print(printable(f"{kind} ({mode}): {fact}"), style="bold")
+            screen.print(printable(f"  {one.document}: {one.sentences}"), "", sep="\n", style="dim")

@@ -17,6 +17,7 @@ from relweave.cli.common import (
     Problems,
     RayOption,
     RelationsOption,
+    TextColumnOption,
     ThresholdOption,
     WorkersOption,
     refuse_overwriting,
@@ -41,6 +42,7 @@ def extract(
     threshold: ThresholdOption = None,
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
+    text_column: TextColumnOption = None,
     workers: WorkersOption = None,
     ray: RayOption = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from where a run into FILE stopped.")] = False,
@@ -54,9 +56,11 @@ def extract(
     chosen = None if relations is None else ",".join(relations)
     extractor = Extractor.load(model, knowledge=knowledge, relations=chosen, threshold=threshold)
     problems = Problems()
-    documents = read_documents(*inputs, format=input_format, encoding=encoding, on_error=problems)
+    documents = read_documents(
+        *inputs, format=input_format, encoding=encoding, text_column=text_column, on_error=problems
+    )
     with ConsoleMonitor("documents") as monitor:
-        count = partial(_count, inputs, input_format, encoding)
+        count = partial(_count, inputs, input_format, encoding, text_column)
         if output is None:
             results = extractor.pipe(documents, workers=workers, on_error=problems, live=True, ray=ray)
             deliver(map(to_line, _with_progress(results, monitor, count)), None, monitor, problems)
@@ -76,11 +80,16 @@ def extract(
     problems.exit_if_any()
 
 
-def _count(inputs: list[Path], input_format: Format | None, encoding: str) -> int | None:
+def _count(inputs: list[Path], input_format: Format | None, encoding: str, column: str | None) -> int | None:
     """The number of records, if the inputs can be read twice."""
     if not all(path.is_file() for path in list_files(inputs, ignore_error)):
         return None
-    return sum(1 for _ in read_records(*inputs, format=input_format, encoding=encoding, on_error=ignore_error))
+    return sum(
+        1
+        for _ in read_records(
+            *inputs, format=input_format, encoding=encoding, text_column=column, on_error=ignore_error
+        )
+    )
 
 
 def _with_progress(results: Iterable[T], monitor: ConsoleMonitor, count: Callable[[], int | None]) -> Iterator[T]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli.common import KnowledgeOption, Problems, RelationsOption, refuse_overwriting, report
+from relweave.cli.common import EncodingOption, KnowledgeOption, Problems, RelationsOption, refuse_overwriting, report
 from relweave.cli.results import counted, unless_all_failed
 from relweave.errors import UsageError
 from relweave.extraction.folder import builtin_labels
@@ -24,6 +24,7 @@ def graph(
     relations: RelationsOption = None,
     entity: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Keep only this entity's facts.")] = None,
     known: Annotated[Path | None, typer.Option(metavar="TABLE", help="Mark the facts that this table has.")] = None,
+    encoding: EncodingOption = "utf-8",
     merges: Annotated[Path | None, typer.Option(metavar="FILE", help="List the merged names here, as CSV.")] = None,
 ) -> None:
     """Merge the facts of many documents into one graph."""
@@ -39,8 +40,14 @@ def graph(
     gc.disable()  # millions of objects that all stay
     problems, store = Problems(), KnowledgeStore.load(knowledge)
     with ConsoleMonitor("documents") as monitor:
-        table = FactTable.read(known, labels=builtin_labels(), on_error=problems, monitor=monitor) if known else None
-        documents = unless_all_failed(counted(read_documents(*results, on_error=problems), monitor), problems)
+        table = (
+            FactTable.read(known, labels=builtin_labels(), encoding=encoding, on_error=problems, monitor=monitor)
+            if known
+            else None
+        )
+        documents = unless_all_failed(
+            counted(read_documents(*results, encoding=encoding, on_error=problems), monitor), problems
+        )
         merged = build_graph(documents, knowledge=store, relations=None if relations is None else ",".join(relations))
     if not merged.edges:
         report("The documents hold no facts: `graph` takes the output of `extract` or `label`.")

@@ -12,6 +12,7 @@ from relweave.cli.common import (
     Problems,
     RayOption,
     RelationsOption,
+    TextColumnOption,
     WorkersOption,
     console,
     refuse_overwriting,
@@ -58,6 +59,7 @@ def label(
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
     kb_encoding: TableEncoding = None,
+    text_column: TextColumnOption = None,
     workers: WorkersOption = None,
     ray: RayOption = None,
 ) -> None:
@@ -73,7 +75,7 @@ def label(
         facts = _read_table(
             corpus, tables, columns, relations, min_count, knowledge, kb_encoding or encoding, problems, monitor
         )
-        options = Labelling(subject, links_only, input_format, encoding, workers, ray=ray)
+        options = Labelling(subject, links_only, input_format, encoding, workers, ray=ray, text_column=text_column)
         lines = labelling.label_and_convert(corpus, facts, options, to_line, summary, unread)
         deliver(counted(lines, monitor), output, monitor, unread)
     rows = [(one, f"{count:,}", f"{summary.sentence_labels[one]:,}") for one, count in summary.facts.most_common()]
@@ -104,6 +106,7 @@ def held_out(
     input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
     kb_encoding: TableEncoding = None,
+    text_column: TextColumnOption = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="For the split and the sample.")] = 0,
 ) -> None:
     """Score distant supervision on a withheld half of the entity pairs. Needs the `paragraph` extra."""
@@ -116,7 +119,7 @@ def held_out(
         facts = _read_table(
             corpus, tables, columns, relations, min_count, knowledge, kb_encoding or encoding, problems, monitor
         )
-        options = Labelling(links_only=links_only, format=input_format, encoding=encoding)
+        options = Labelling(links_only=links_only, format=input_format, encoding=encoding, text_column=text_column)
         tables_written = evaluate_held_out(
             corpus, facts, output, options, seed=seed, on_error=problems, monitor=monitor
         )

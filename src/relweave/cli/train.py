@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli.common import KnowledgeOption, Problems
+from relweave.cli.common import EncodingOption, KnowledgeOption, Problems
 from relweave.errors import UsageError
 from relweave.extraction.folder import BUILTIN_MODEL, builtin_labels
 from relweave.formats import read_documents
@@ -37,6 +37,7 @@ def train(
     knowledge: KnowledgeOption = None,
     overrides: SetOption = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
+    encoding: EncodingOption = "utf-8",
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
 ) -> None:
     """Train a model on labelled documents. Needs the `train` extra, or that of the preset."""
@@ -46,9 +47,9 @@ def train(
     problems = Problems()
     with ConsoleMonitor("steps") as monitor:
         training.train(
-            read_documents(*data, on_error=problems),
+            read_documents(*data, encoding=encoding, on_error=problems),
             output,
-            dev=read_documents(*dev, on_error=problems) if dev else None,
+            dev=read_documents(*dev, encoding=encoding, on_error=problems) if dev else None,
             settings=settings,
             start_from=BUILTIN_MODEL if start_from == "builtin" else start_from,
             knowledge=knowledge,

@@ -38,6 +38,7 @@ class Labelling(NamedTuple):
     withheld: Withheld | None = None
     ray: str | None = None
     """`local`, or a Ray cluster's address."""
+    text_column: str | None = None
 
 
 def label_corpus(
@@ -64,7 +65,7 @@ def label_and_convert(
     on_error: ErrorHandler,
 ) -> Iterator[T]:
     """`convert` runs in the workers, since a document costs more to pass between processes than its line of JSON."""
-    read = partial(read_records, format=options.format, encoding=options.encoding)
+    read = partial(read_records, format=options.format, encoding=options.encoding, text_column=options.text_column)
     with ExitStack() as files:
         parts: list[Iterable[Record]] = []
         # A link can come long before its redirect, so a dump is read twice, and one from a pipe is kept on disk.
@@ -134,6 +135,8 @@ def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 
 def _length(fields: Any) -> int:
+    if isinstance(fields, Document):
+        return len(fields.text)
     text = fields.wikitext if isinstance(fields, Page) else fields.get("text") if isinstance(fields, dict) else None
     return len(text) if isinstance(text, str) else 0
 

@@ -14,8 +14,13 @@ from relweave.evaluation.pairing import as_entities_given, as_raw_text, match_en
 class Evaluation(NamedTuple):
     scores: dict[str, Scores]
     """Under `entities_given` and `raw_text` for a model, and under `predictions` for a file."""
-    pairs: list[tuple[Document, Document]]
-    """The gold and predicted documents behind the first of the scores."""
+    pairs_by_mode: dict[str, list[tuple[Document, Document]]]
+    """The gold and predicted documents behind each of the scores."""
+
+    @property
+    def pairs(self) -> list[tuple[Document, Document]]:
+        """Those behind the first."""
+        return next(iter(self.pairs_by_mode.values()))
 
     def to_dict(self) -> dict[str, Any]:
         return {name: scores.to_dict() for name, scores in self.scores.items()}
@@ -50,7 +55,7 @@ def evaluate_model(
     _check_gold(gold)
     views = {"entities_given": as_entities_given} | ({"raw_text": as_raw_text} if raw_text else {})
     pairs = {name: list(zip(gold, predict(map(view, gold)), strict=True)) for name, view in views.items()}
-    return Evaluation({name: score(own, training) for name, own in pairs.items()}, pairs["entities_given"])
+    return Evaluation({name: score(own, training) for name, own in pairs.items()}, pairs)
 
 
 def evaluate_predictions(
@@ -62,7 +67,7 @@ def evaluate_predictions(
     """Score any system's documents. A gold document with no prediction counts as one in which nothing was found."""
     _check_gold(gold)
     pairs = list(pair_documents(gold, predictions, on_error))
-    return Evaluation({"predictions": score(pairs, training)}, pairs)
+    return Evaluation({"predictions": score(pairs, training)}, {"predictions": pairs})
 
 
 def _check_gold(gold: Sequence[Document]) -> None:

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 
 from relweave.document import Document, Span
 from relweave.features.settings import FeatureSettings
+from relweave.text.names import WORD_BREAK, without_word_breaks
 from relweave.text.segments import LIST_MARKER
 
 Array = NDArray[Any]
@@ -136,12 +137,15 @@ class TextTokenizer:
     def __call__(self, document: Document) -> Tokens:
         """Tokenize a document that has its sentences."""
         text = document.text.translate(_PLAIN_QUOTES)
+        text, origins = _unbroken(text)
         parts = [self._encode(part[0], part.start()) for part in _PART.finditer(text)] or [self._encode("", 0)]
         ids, starts, ends, cases, starts_word = map(np.concatenate, zip(*parts, strict=True))
+        if origins is not None:
+            starts, ends = origins[starts], origins[ends - 1] + 1
         sentences = document.sentences or []
         sentence_of = np.searchsorted([start for start, _ in sentences[1:]], ends).astype(np.int64)
         line_starts = [start for start, _ in document.paragraphs or []]
-        line_starts += [start for start, _ in sentences if LIST_MARKER.match(text, start)]
+        line_starts += [start for start, _ in sentences if LIST_MARKER.match(document.text, start)]
         return Tokens(
             ids=ids,
             shapes=cases + _CASES * (np.diff(sentence_of, prepend=-1) > 0),
@@ -166,6 +170,16 @@ class TextTokenizer:
         cases = np.array([_letter_case(piece) for piece in pieces], dtype=np.int64)
         starts_word = np.diff(np.array(encoding.word_ids, dtype=np.int64), prepend=-1) != 0
         return np.array(encoding.ids, dtype=np.int64), starts, ends, cases, starts_word
+
+
+def _unbroken(text: str) -> tuple[str, Array | None]:
+    """The text with its hyphenated words whole, and where each character was, if any has moved."""
+    if len(whole := without_word_breaks(text)) == len(text):
+        return text, None
+    kept = np.ones(len(text) + 1, dtype=bool)
+    for match in WORD_BREAK.finditer(text):
+        kept[slice(*match.span())] = False
+    return whole, np.flatnonzero(kept)
 
 
 def _with_accents(text: str, offsets: list[Span]) -> list[Span]:

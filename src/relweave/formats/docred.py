@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from relweave.document import Document, Span
 from relweave.errors import InputError
+from relweave.formats.records import checked
 from relweave.text.names import fullest_name
 
 _CLOSING = frozenset([*",.;:!?)]}%”’…", "...", "..", "'s", "’s", "'S", "n't", "n’t", "'m", "'re", "'ve", "'ll", "'d"])
@@ -39,10 +39,7 @@ class _Record(Struct, rename={"entities": "vertexSet"}):
 
 def from_docred(raw: Mapping[str, Any], source: str | None = None) -> Document:
     """Convert one DocRED record. Its tokens are joined as people type them."""
-    try:
-        record = msgspec.convert(raw, _Record, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"not a DocRED record: {error}", source) from None
+    record = checked(raw, _Record, "a DocRED record", source)
     text, sentences, tokens = _join(record.sents)
     converted = {key: value for key, value in raw.items() if key not in ("sents", "vertexSet", "labels")}
     converted = {"id": record.title, **converted, "text": text, "sentences": sentences}

@@ -1,12 +1,14 @@
 """A JSON file: an array of records, as DocRED's is, or one record. It is read as a stream."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 
 import ijson
+import msgspec
 
 from relweave.errors import InputError
-from relweave.formats.jsonl import decode_record, read_jsonl
+from relweave.formats.jsonl import decode_record, read_jsonl, write_lines
 from relweave.formats.records import MAX_RECORD_CHARACTERS, Record, encoding_error, too_long
 
 
@@ -52,3 +54,8 @@ def _read_values(pieces: Iterator[str], name: str, prefix: str) -> Iterator[Reco
             yield failure or too_long(f"{name}:{line}")
             return
         line += (piece or "").endswith("\n")
+
+
+def write_array(records: Iterable[object], path: Path) -> None:
+    lines = (b",\n" * bool(place) + msgspec.json.encode(record) for place, record in enumerate(records))
+    write_lines(chain([b"[\n"], lines, [b"\n]\n"]), path)

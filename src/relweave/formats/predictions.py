@@ -9,7 +9,7 @@ import msgspec
 from relweave.document import Document, Fact
 from relweave.errors import ErrorHandler, InputError, raise_error
 from relweave.formats.inputs import read_records, to_documents
-from relweave.formats.records import Record
+from relweave.formats.records import Record, checked
 from relweave.running.output import replacing
 
 
@@ -22,10 +22,10 @@ class _Row(msgspec.Struct):
 
 
 def read_predictions(
-    path: str | PathLike[str], gold: Sequence[Document], on_error: ErrorHandler = raise_error
+    path: str | PathLike[str], gold: Sequence[Document], on_error: ErrorHandler = raise_error, encoding: str = "utf-8"
 ) -> list[Document]:
     """Rows of `result.json` name a gold document by its title, and its entities by their places."""
-    records = list(read_records(path, on_error=on_error))
+    records = list(read_records(path, encoding=encoding, on_error=on_error))
     if not any(isinstance(record.fields, Mapping) and "h_idx" in record.fields for record in records):
         return list(to_documents(records, on_error))
     documents = _by_title(msgspec.structs.replace(document, relations=[]) for document in gold)
@@ -54,10 +54,7 @@ def _by_title(documents: Iterable[Document]) -> dict[str, Document]:
 
 
 def _add_row(record: Record, documents: Mapping[str, Document]) -> None:
-    try:
-        row = msgspec.convert(record.fields, _Row, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"not a row of result.json: {error}", record.source) from None
+    row = checked(record.fields, _Row, "a row of result.json", record.source)
     if row.title not in documents:
         raise InputError(f"no gold document has the title {row.title!r}", record.source)
     entities = documents[row.title].entities or []

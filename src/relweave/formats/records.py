@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
 
 from relweave.errors import InputError
+
+T = TypeVar("T")
 
 MAX_RECORD_CHARACTERS = 100_000_000
 
@@ -31,3 +35,10 @@ def encoding_error(text: str, name: str, first_line: int) -> InputError | None:
 
 def too_long(source: str) -> InputError:
     return InputError(f"the record is over the limit of {MAX_RECORD_CHARACTERS:,} characters", source)
+
+
+def checked(fields: Any, kind: type[T], what: str, source: str | None) -> T:
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not {what}: {error}", source) from None

@@ -13,6 +13,7 @@ from relweave.formats.records import encoding_error
 
 _SAMPLE_LINES = 50
 _DELIMITERS = ["\t", ",", ";", "|"]
+_FENCES = ("```", "```csv", "```tsv")  # left by copying from a chat or a README
 
 Row = tuple[int, list[str]]
 """A line number, and the cells that start on that line."""
@@ -87,7 +88,7 @@ def _quoted_rows(
 
 def _checked(rows: Iterable[Row], name: str, on_error: ErrorHandler) -> Iterator[Row]:
     for row in rows:
-        if text := "".join(row[1]):
+        if (text := "".join(row[1])) and text not in _FENCES:
             if "\0" in text:  # the first line would have shown another encoding
                 on_error(InputError("a cell holds a control character", f"{name}:{row[0]}"))
             elif error := encoding_error(text, name, row[0]):

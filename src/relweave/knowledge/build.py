@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from relweave.errors import ErrorHandler, InputError, RelweaveError, UsageError, raise_error
-from relweave.formats.files import display_name, list_files, open_text, plain_suffix
+from relweave.formats.files import display_name, list_files, plain_suffix
+from relweave.formats.workbook import WORKBOOK_SUFFIXES, open_parts
 from relweave.knowledge.merging import Summary, merge
 from relweave.knowledge.sources import conceptnet, hearst, mediawiki, table, wikidata
 from relweave.knowledge.sources.context import Context, Importer, SourceKind
@@ -74,15 +75,14 @@ def build_store(
                     yield from some
 
             for statements.source, (path, kind, columns) in enumerate(files):
-                name = display_name(Path(path))
-                with open_text(Path(path), encoding) as lines:
+                for name, lines in open_parts(Path(path), encoding):
                     sample = list(islice(lines, _SAMPLE_LINES))
                     kind = kind or _kind_of(Path(path), sample, has_columns=columns is not None)
                     context = Context(Path(path), name, statements, on_error, monitor, columns, language)
                     before = statements.counts.total()
                     _IMPORTERS[kind](reporting(chain(sample, lines)), context)
-                if kind is not SourceKind.TEXT or len(files) <= _MOST_TEXTS_LISTED:
-                    monitor.say(f"{name}: read as {kind}, {statements.counts.total() - before:,} statements.")
+                    if kind is not SourceKind.TEXT or len(files) <= _MOST_TEXTS_LISTED:
+                        monitor.say(f"{name}: read as {kind}, {statements.counts.total() - before:,} statements.")
         with merge(Path(folder)) as (tables, summary):
             if not summary.names:
                 raise RelweaveError("the sources gave no concepts or descriptions, so no store was written")
@@ -99,7 +99,7 @@ def _kind_of(path: Path, sample: list[str], *, has_columns: bool) -> SourceKind:
         return SourceKind.MEDIAWIKI
     if re.match(r'[\[\s]*\{[^{]*"id" *: *"[QP]\d', opening) and re.search(r'"(labels|claims)" *:', opening):
         return SourceKind.WIKIDATA
-    if suffix in (".csv", ".tsv", ".tab"):
+    if suffix in (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES):
         return SourceKind.TABLE
     if suffix in ("", ".txt") and (
         has_columns or 2 * sum(bool(_TABLE_ROW.match(line[:1000])) for line in lines) > len(lines)

@@ -28,11 +28,20 @@ _QUALIFIER = re.compile(r"(?<=\S) \((?:[^()]|\([^()]*\))*\)$")
 LEGAL_FORM = re.compile(r"(?<=\w),?\s(?:inc|corp|corporation|ltd|limited|llc|plc|gmbh)\.?$", re.IGNORECASE)
 _REGION = re.compile(r"(?<=\w), [A-Z][\w.]*( [A-Z]\w*){0,2}$")
 STEM_LENGTH = 4
+_WRAP = r"[ \t]*+(?>\r\n|[\r\n])[ \t]*+"
+WORD_BREAK = re.compile(
+    rf"-(?<=[^\W\d]-){_WRAP}(?=[a-zß-ÿ])(?!(?:and|or) )|(?<=\w-){_WRAP}(?=\w)(?!(?:and|or) )|\xad(?:{_WRAP})?"
+)
+"""What wrapping has put into a word. Before a capital or a digit the hyphen is the word's own, and stays."""
+
+
+def without_word_breaks(text: str) -> str:
+    return WORD_BREAK.sub("", text) if "\n" in text or "\r" in text or "\xad" in text else text
 
 
 def tidy_name(name: str) -> str:
     """The name on one line."""
-    return " ".join(name.split())
+    return " ".join(without_word_breaks(name).split())
 
 
 def name_key(name: str) -> str:

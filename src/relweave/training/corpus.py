@@ -13,6 +13,7 @@ from relweave.errors import InputError
 from relweave.extraction.manifest import Manifest, Relation
 from relweave.features.entities import EntitySpans
 from relweave.features.tokens import TextTokenizer
+from relweave.formats.labelled.spans import not_kept
 from relweave.text.segments import segment
 from relweave.training.rules import apply_rules, learn_rules
 from relweave.training.settings import Settings
@@ -45,6 +46,11 @@ class Corpus:
         ]
         if self.facts_from_rules:
             lines.append(f"Rules learned from the fully labelled documents add {self.facts_from_rules:,} facts.")
+        lines += [f"Not kept: {kind}: {count:,}." for kind, count in not_kept([*self.training, *self.dev]).items()]
+        types = Counter(entity.type for one in self.training for entity in one.entities or [] if entity.type)
+        relations = [(relation.id, relation.training_count) for relation in self.manifest.relations]
+        for what, counts in (("Entities", types.most_common()), ("Facts", relations)):
+            lines += [f"{what}: {', '.join(f'{name} {count:,}' for name, count in counts)}."] if counts else []
         return lines + [f"Not used: {len(cases):,} {cause}." for cause, cases in self.unusable.items()]
 
 
