@@ -141,7 +141,9 @@ def test_a_full_disk_ends_with_one_line(relweave, notes):
 
 def test_ctrl_c_ends_quietly():
     command = [sys.executable, "-m", "relweave", "extract", "-"]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell starts a background job with the signal ignored.
+    process = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes)
     process.stdin.write(b'{"text": "Ada."}\n')
     process.stdin.flush()
     assert b"Ada." in process.stdout.readline()

@@ -78,7 +78,7 @@ def score_sample(
     path: str | PathLike[str], *, encoding: str = "utf-8", on_error: ErrorHandler = raise_error
 ) -> list[Band]:
     """Precision by band, from the highest, and last over all the facts that were sampled from."""
-    facts, verdicts = {}, defaultdict(list)
+    facts, verdicts = {}, defaultdict[str, list[bool]](list)
     for band, population, verdict in _judgements(Path(path), encoding, on_error):
         facts[band] = population
         verdicts[band] += [] if verdict is None else [verdict]

@@ -59,7 +59,9 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
         return
     host, _, port = address.rpartition(":")
     # Ray would try a wrong address for many minutes. It takes loopback to mean this node's own address.
-    hosts = [host, ray.util.get_node_ip_address()] if host in ("localhost", "127.0.0.1") else [host]
+    hosts = [host]
+    if host in ("localhost", "127.0.0.1"):
+        hosts.append(ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
     if host and "//" not in host and not any(_listens(one, port) for one in hosts):
         raise UsageError(f"cannot reach Ray at {address}: give `local`, or the HOST:PORT of a cluster's head")
     own: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}

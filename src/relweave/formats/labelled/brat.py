@@ -100,7 +100,7 @@ def write_brat(documents: Iterable[Document], folder: Path) -> Counter[str]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is in use: name a new folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    lost, types, relations, stems = Counter[str](), set(), {}, set()
+    lost, types, relations, stems = Counter[str](), set[str](), dict[str, str](), set[str]()
     with TemporaryDirectory(dir=folder.parent, prefix=".relweave-") as scratch:
         (draft := Path(scratch, "draft")).mkdir()
         for number, document in enumerate(documents, start=1):

@@ -104,7 +104,7 @@ def settings_file(path: Path) -> Path:
 
 def write_label_studio(documents: Iterable[Document], path: Path) -> Counter[str]:
     """Beside the tasks goes the labelling interface for their labels."""
-    lost, types, relations = Counter[str](), set(), {SAME}
+    lost, types, relations = Counter[str](), set[str](), {SAME}
 
     def tasks() -> Iterator[dict[str, Any]]:
         for document in documents:
