@@ -110,3 +110,11 @@ def test_any_value_anywhere_is_refused_or_survives_a_round_trip(path, value):
     except InputError:
         return
     assert Document.from_dict(document.to_dict()) == document
+
+
+def test_offsets_that_were_counted_before_the_accents_were_split_are_refused():
+    record = {"text": "E\u0301dith Berg left.", "entities": [{"mentions": [{"start": 0, "end": 10}]}]}
+    with pytest.raises(InputError, match="Unicode form NFC"):
+        Document.from_dict(record)
+    record["entities"][0]["mentions"][0]["end"] = 11
+    assert Document.from_dict(record).entities[0].mentions[0].end == 11

@@ -1,5 +1,6 @@
 """The one format of input, output and training data, and its validation."""
 
+import unicodedata
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated, Any, Self, TypeVar
@@ -95,6 +96,7 @@ class Document(_Part, kw_only=True):
             _check_segments("paragraph", self.paragraphs or [], self.text)
             _check_segments("sentence", self.sentences or [], self.text)
             _check_entities(self.entities or [], self.text)
+            _check_composition(self.entities or [], self.text)
             _check_references(self)
         except msgspec.ValidationError as error:
             raise InputError(str(error), self.source) from None
@@ -227,6 +229,18 @@ def _check_entities(entities: list[Entity], text: str) -> None:
             _check_span(f"entity {entity.id!r}: mention", mention.start, mention.end, text)
             if not text[mention.start : mention.end].strip():
                 raise _Invalid(f"entity {entity.id!r}: mention [{mention.start}, {mention.end}] covers no text")
+
+
+def _check_composition(entities: list[Entity], text: str) -> None:
+    """A tool that splits "é" into two code points moves the text from under its offsets."""
+
+    def cut_words(text: str) -> int:
+        edges = (edge for entity in entities for mention in entity.mentions for edge in (mention.start, mention.end))
+        return sum(edge > len(text) or (0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()) for edge in edges)
+
+    composed = unicodedata.normalize("NFC", text) if entities else text
+    if composed != text and cut_words(text) and not cut_words(composed):
+        raise _Invalid("the mentions fit the text only with its accents composed: save it in Unicode form NFC")
 
 
 def _check_references(document: Document) -> None:

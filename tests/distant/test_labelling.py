@@ -184,3 +184,9 @@ def test_any_text_gives_a_valid_document_whose_evidence_holds_both_ends(words, m
         for index, end in ((index, end) for index in fact.evidence for end in (fact.head, fact.tail)):
             start, stop = document.sentences[index]
             assert about.get(index) == end.id or any(start <= mention.start < stop for mention in end.mentions)
+
+
+def test_a_name_hyphenated_across_lines_is_matched_whole():
+    text = "We saw Copen-\nhagen and Baden-\r\nBaden, and a port-\nable Oslo\xadfjord."
+    found = names_in(text, "Copenhagen", "Baden-Baden", "port", "Oslo")
+    assert found == [["Copen-\nhagen"], ["Baden-\r\nBaden"]]

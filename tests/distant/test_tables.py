@@ -152,9 +152,14 @@ def test_two_dates_of_one_year_are_not_one_entity(text, year, day):
 def test_a_date_with_two_readings_follows_its_table_or_is_refused():
     assert labels(Labeller(fact_table(("Ada Fenn", "born", "01/10/1924"), ("Bo", "born", "25/10/1930")))(TEXT))
     assert labels(Labeller(fact_table(("Ada Fenn", "born", "10/01/1924"), ("Bo", "born", "10/25/1930")))(TEXT))
-    for cell, cause in (("01/10/1924", "its day or its month first"), ("1-Oct-24", "no century")):
+    for cell, cause in (
+        ("01/10/1924", "its day or its month first"),
+        ("1-Oct-24", "no century"),
+        ("34051", "number for a date"),
+    ):
         with pytest.raises(InputError, match=cause):
             fact_table(("Ada Fenn", "born", cell))
+    assert len(fact_table(("Novi Sad", "candidates", "34051"), ("Novi Sad", "deaths", "34051"))) == 2
 
 
 def test_relations_are_chosen_by_name_and_by_count():

@@ -56,7 +56,9 @@ def test_a_judged_sample_gives_precision_by_band_and_weighted_over_all(relweave,
     header, *rows = csv.reader(sample.read_text("utf-8-sig").splitlines())
     assert {(row[1], row[4]) for row in rows} == {("'=a", "Ada hired Bo."), ("b", "Cy left Acme.")}
     verdicts = {"Ada": iter(["Yes"] * 8 + ["N"] * 2), "Cy": iter(["TRUE", "0", "no", "no", "maybe", *[""] * 5])}
-    judged = [[*row[:3], next(verdicts[row[0]]), *row[4:6], row[6].replace(".", ","), *row[7:]] for row in rows]
+    judged = [
+        [*row[:3], next(verdicts[row[0]]), *row[4:6], row[6].replace(".", ","), row[7], f"{row[8]}.0"] for row in rows
+    ]
     sample.write_text("\n".join(map(";".join, [["My check"], header, *judged])))
     done = relweave("evaluate", sample, "--json", status=1)
     assert "takes yes or no, not 'maybe'" in done.stderr

@@ -105,6 +105,11 @@ def test_a_malformed_row_is_named_and_the_rest_is_built(build):
     assert [concepts(store, name) for name in ("apple", "b", '"12 inch', "y")] == [APPLE, None, {"size": 1}, {"x": 1}]
 
 
+def test_thousands_may_be_marked_by_spaces(build):
+    store, _ = build((".csv", "name,concept,count\nAcme,firm,1\xa0200\nAcme,brand,400\n"))
+    assert concepts(store, "Acme") == {"firm": 0.75, "brand": 0.25}
+
+
 def test_a_point_that_may_mark_thousands_is_not_guessed_at(build):
     store, [error] = build((".csv", "name;concept;count\nOrva;lake;1.200\nOrva;town;1.5\n"))
     assert (concepts(store, "Orva"), error[:7]) == ({"town": 1}, "0.csv:2")

@@ -1,5 +1,6 @@
 """Facts as numbers, with one number for all spellings of a name."""
 
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,6 +13,8 @@ from relweave.text.values import AmbiguousDateError, shows_day_first, value_key
 
 EVERYWHERE = -1
 """The document of a fact that is confined to none."""
+_SERIAL_DATE = re.compile(r"[1-6]\d{4}(\.0)?")
+_OF_A_DATE = re.compile(r"(?<![a-z])(?i:date|born|died|dob|birthday|founded|established|inception)(?![a-z])|Date")
 
 
 def table_key(name: str) -> str:
@@ -57,6 +60,8 @@ class NumberedFacts:
 
     def _add(self, triple: Triple, day_first: bool | None) -> None:
         head, relation, tail, document, source, _ = triple
+        if _SERIAL_DATE.fullmatch(tail) and _OF_A_DATE.search(relation):
+            raise AmbiguousDateError(f"{tail} looks like a spreadsheet's number for a date: write it as YYYY-MM-DD")
         ends = self._number(head, source, day_first), self._number(tail, source, day_first)
         if relation not in self._relations:
             # One relation, however it is typed. The first spelling is its id.

@@ -93,7 +93,7 @@ def _judgements(path: Path, encoding: str, on_error: ErrorHandler) -> Iterator[t
         header, _, rows = read_table(lines, name, _is_header, on_error)
         for number, cells in rows if header else ():
             row = dict(zip(map(name_key, header or []), cells, strict=False))
-            verdict, population = name_key(row.get(_CORRECT, "")), row.get(_POPULATION, "")
+            verdict, population = name_key(row.get(_CORRECT, "")), row.get(_POPULATION, "").removesuffix(".0")
             if verdict and verdict not in _VERDICTS:
                 on_error(InputError(f"`{_CORRECT}` takes yes or no, not {row[_CORRECT]!r}", f"{name}:{number}"))
             elif not (population.isdecimal() and int(population) and row.get(_BAND)):

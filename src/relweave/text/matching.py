@@ -9,7 +9,7 @@ import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from relweave.text.korean import HANGUL, are_particles
-from relweave.text.names import name_key
+from relweave.text.names import WORD_BREAK, name_key, without_word_breaks
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 """Scripts that put no space between words."""
@@ -45,8 +45,11 @@ class SearchText:
         composed = unicodedata.is_normalized("NFC", text)
         clusters = text if composed else _CLUSTER.findall(text)
         folded = list(map(_FOLDED.__getitem__, clusters))
-        self.folded = "".join(folded)
         edges = np.arange(len(text) + 1) if composed else np.cumsum([0, *map(len, clusters)])
+        breaks = [match.span() for match in WORD_BREAK.finditer(text)] if without_word_breaks(text) != text else []
+        for first, stop in np.searchsorted(edges, breaks).tolist():
+            folded[first:stop] = [""] * (stop - first)
+        self.folded = "".join(folded)
         owners = np.repeat(np.arange(len(folded)), np.fromiter(map(len, folded), dtype=np.int64, count=len(folded)))
         self.starts, self.ends = edges[owners], edges[owners + 1]
         words = np.array([match.span() for match in _WORD.finditer(text)], dtype=np.int64).reshape(-1, 2)
@@ -55,6 +58,8 @@ class SearchText:
         )
         self.inside_word = steps.cumsum() > 0
         """For each offset, whether there are letters or digits of one word on both sides."""
+        for start, end in breaks:
+            self.inside_word[start : end + 1] = text[start] in "-\xad"
 
     def ends_word(self, offset: int) -> bool:
         """Whether a name can end here: at the end of a word, or before its particles."""

@@ -22,6 +22,7 @@ _HEADINGS = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _SEVERAL = re.compile(r"\s*[|;]\s*")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}\b)")
 _DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(\d{1,2}|\d{4,})")
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _PLAINLY = "write thousands without a mark, and decimals with other than three digits"
@@ -117,6 +118,7 @@ def _add_own_row(cells: list[str], places: dict[str, int], statements: Statement
 
 
 def _count(cell: str) -> float:
+    cell = _SPACED_THOUSANDS.sub("", cell)
     try:
         count = float(cell)
     except ValueError:
