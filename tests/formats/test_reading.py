@@ -181,3 +181,14 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
         write_documents(failing(), path)
     assert path.read_bytes() == LINES.encode()
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_array_that_is_nested_too_deeply_is_refused_but_brackets_in_text_are_not(tmp_path):
+    text = '\\"' + "[" * 5000 + "\\"
+    path = tmp_path / "deep.json"
+    path.write_text(f'[{json.dumps({"text": text})},\n{{"text": "a", "x": {"[" * 10**6}{"]" * 10**6}}}]')
+    errors = []
+    assert [one.text for one in read_documents(path, on_error=errors.append)] == [text]
+    assert [str(error) for error in errors] == [
+        f"{path}:2: the JSON is nested too deeply, so the rest of the file is not read"
+    ]

@@ -1,7 +1,8 @@
 """A JSON file: an array of records, as DocRED's is, or one record. It is read as a stream."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 import ijson
@@ -10,6 +11,27 @@ import msgspec
 from relweave.errors import InputError
 from relweave.formats.jsonl import decode_record, read_jsonl, write_lines
 from relweave.formats.records import MAX_RECORD_CHARACTERS, Record, encoding_error, too_long
+
+_DEEPEST = 1000
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
+_BRACKET = re.compile(r"[][{}]")
+
+
+class _Depth:
+    """Follows the nesting ahead of the parser, whose memory grows with its square."""
+
+    def __init__(self) -> None:
+        self._depth, self._in_string, self._escaping = 0, False, False
+
+    def is_exceeded_by(self, piece: str) -> bool:
+        plain = _ESCAPE.sub("", piece[self._escaping :])
+        self._escaping = plain.endswith("\\")
+        parts = plain.split('"')
+        brackets = _BRACKET.findall("".join(parts[self._in_string :: 2]))
+        self._in_string ^= len(parts) % 2 == 0
+        depths = list(accumulate((1 if one in "[{" else -1 for one in brackets), initial=self._depth))
+        self._depth = depths[-1]
+        return max(depths) > _DEEPEST
 
 
 def read_json(pieces: Iterator[str], name: str) -> Iterator[Record | InputError]:
@@ -33,9 +55,11 @@ def peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
 def _read_values(pieces: Iterator[str], name: str, prefix: str) -> Iterator[Record | InputError]:
     values = ijson.sendable_list()
     parser = ijson.items_coro(values, prefix, use_float=True, multiple_values=not prefix)
-    count, line, pending = 0, 1, 0
+    count, line, pending, depth = 0, 1, 0, _Depth()
     for piece in chain(pieces, [None]):
         failure = encoding_error(piece or "", name, line)
+        if piece and depth.is_exceeded_by(piece):
+            failure = InputError("the JSON is nested too deeply, so the rest of the file is not read", f"{name}:{line}")
         try:
             if piece is None:
                 parser.close()
