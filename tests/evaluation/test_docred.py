@@ -80,3 +80,10 @@ def test_predictions_pair_by_text_and_a_missing_one_costs_recall():
     assert evaluate_predictions([other, GOLD], [GOLD]).scores["predictions"].total.facts.recall == 4 / 5
     with pytest.raises(InputError, match="no gold document has this prediction's text"):
         evaluate_predictions([GOLD], [other])
+
+
+def test_entity_f1_needs_the_type_and_mention_f1_does_not():
+    predicted = document([])
+    predicted.entities[0].type = "Y"
+    scores = score([(GOLD, predicted)]).to_dict()
+    assert (scores["mention_f1"], scores["entity_f1"]) == pytest.approx((1, 4 / 6))

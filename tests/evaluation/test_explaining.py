@@ -6,6 +6,7 @@ import pytest
 from helpers import GRIEG, entity, write_jsonl
 from relweave import Document
 from relweave.evaluation.mistakes import precision_recall
+from relweave.evaluation.reliability import calibration_error, reliability
 
 TEXT = "Ada hired Bo. Cy left Acme."
 
@@ -69,3 +70,11 @@ def test_a_judged_sample_gives_precision_by_band_and_weighted_over_all(relweave,
         pytest.approx(0.943, abs=1e-3),
     )
     assert (low["judged"], low["precision"], both["precision"]) == (4, 0.25, pytest.approx(0.9 * 0.8 + 0.1 * 0.25))
+
+
+def test_calibration_error_weighs_each_tenth_by_its_facts_and_leaves_out_the_lowest():
+    gold = Document.from_dict(stating((0, 1, "a", 1), (0, 1, "b", 1)))
+    found = Document.from_dict(stating((0, 1, "a", 1), (0, 1, "c", 0.9), (0, 1, "b", 0.3), (0, 1, "d", 0.05)))
+    tenths = reliability([(gold, found)])
+    assert tenths == [(0.3, 1, 1), (0.95, 0.5, 2)]
+    assert calibration_error(tenths) == pytest.approx((0.7 + 2 * 0.45) / 3)

@@ -25,7 +25,7 @@ from relweave.cli.sample import show_judged
 from relweave.document import Document
 from relweave.errors import UsageError
 from relweave.evaluation import Evaluation, evaluate_model, evaluate_predictions
-from relweave.evaluation.mistakes import Mistakes, find_mistakes, precision_recall
+from relweave.evaluation.mistakes import Mistakes, find_mistakes
 from relweave.evaluation.sampling import is_sample
 from relweave.extraction.extractor import Extractor
 from relweave.formats import read_documents
@@ -40,7 +40,12 @@ _FACT_COLUMNS = {
     "Ign F1": "ign_f1",
     "evidence F1": "evidence_f1",
 }
-_TOTAL_COLUMNS = _FACT_COLUMNS | {"macro F1": "macro_f1", "strict F1": "strict_f1", "mention F1": "mention_f1"}
+_TOTAL_COLUMNS = _FACT_COLUMNS | {
+    "macro F1": "macro_f1",
+    "strict F1": "strict_f1",
+    "mention F1": "mention_f1",
+    "entity F1": "entity_f1",
+}
 
 
 def evaluate(
@@ -54,7 +59,7 @@ def evaluate(
     threshold: ThresholdOption = None,
     result: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write DocRED's result.json.")] = None,
     errors: Annotated[int, typer.Option(min=0, metavar="N", help="Confusions, missed and false facts to show.")] = 5,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw precision against recall.")] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Plot recall and reliability.")] = None,
     encoding: EncodingOption = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
@@ -92,7 +97,7 @@ def evaluate(
     if result is not None:
         _write_result(evaluation, result)
     if plot:
-        write_plot(plot, {name.replace("_", " "): precision_recall(own) for name, own in plotted.pairs_by_mode.items()})
+        write_plot(plot, plotted.pairs_by_mode)
     mistakes = {name: find_mistakes(own, errors) for name, own in evaluation.pairs_by_mode.items()}
     if as_json:
         print_json({name: scores | {"mistakes": mistakes[name]} for name, scores in evaluation.to_dict().items()})

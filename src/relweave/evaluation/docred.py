@@ -68,6 +68,7 @@ class Scores:
     strict: Counts = field(default_factory=Counts)
     """Facts whose two entities have exactly the gold mentions and type."""
     mentions: Counts = field(default_factory=Counts)
+    typed_mentions: Counts = field(default_factory=Counts)
     with_ign: bool = False
 
     @property
@@ -84,6 +85,7 @@ class Scores:
             "macro_f1": self.macro_f1,
             "strict_f1": self.strict.f1,
             "mention_f1": self.mentions.f1,
+            "entity_f1": self.typed_mentions.f1,
             "by_relation": {relation: scores.to_dict(with_ign=self.with_ign) for relation, scores in commonest},
         }
 
@@ -109,8 +111,10 @@ def score(pairs: Iterable[tuple[Document, Document]], training: Iterable[Documen
                     part.evidence.add(correct=len(evidence & set(truth.evidence)))
         strict = [truth is not None for _, truth in judge(gold, predicted, strict=True)]
         scores.strict.add(correct=sum(strict), predicted=len(strict), gold=len(distinct))
-        wanted, found = ({s for entity in d.entities or [] for s in mention_spans(entity)} for d in (gold, predicted))
+        typed = [{(s, e.type) for e in one.entities or [] for s in mention_spans(e)} for one in (gold, predicted)]
+        wanted, found = ({span for span, _ in own} for own in typed)
         scores.mentions.add(correct=len(wanted & found), predicted=len(found), gold=len(wanted))
+        scores.typed_mentions.add(correct=len(typed[0] & typed[1]), predicted=len(typed[1]), gold=len(typed[0]))
     return scores
 
 
