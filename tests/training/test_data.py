@@ -63,3 +63,8 @@ def test_unlabelled_facts_that_count_as_half_an_error_lower_the_threshold():
     strict, lenient = (fit_calibration(logits, right, 120, costs) for costs in (1, (1 + right) / 2))
     assert lenient.calibration.threshold < 0.32 < strict.calibration.threshold
     assert lenient.f1 == strict.f1 == pytest.approx(2 * 90 / 220)
+
+
+def test_a_shy_model_gets_a_low_threshold_even_if_a_tiny_dev_set_has_no_hit():
+    calibration, _ = fit_calibration(np.full(4, -1.0), np.zeros(4), 6)
+    assert calibration.confidence(np.array([-1.0])) >= calibration.threshold

@@ -108,9 +108,11 @@ def test_every_variant_of_tables_4_and_5_changes_what_the_network_computes(small
     assert len(results) == len(variants) == 13
 
 
+@pytest.mark.parametrize("kind", ["bert", "padded, as on a GPU"])
 @pytest.mark.parametrize("preset", ["miuk", "default"])
-def test_examples_that_share_a_pass_as_on_a_gpu_have_the_loss_that_they_have_alone(small_encoder, preset):
+def test_examples_that_share_a_pass_have_the_loss_that_they_have_alone(small_encoder, preset, kind):
     start = start_from_encoder(resolve_settings(preset, SMALL | {"encoder": small_encoder, "finding": 0.5}))
+    start.transformer.config.model_type = kind
     records = documents(9, 0)
     for entity, name in zip(
         records[0].entities + records[3].entities, ["Paris", "dog", "Oslo", "Paris"] * 9, strict=False

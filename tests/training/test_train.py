@@ -1,20 +1,27 @@
 import json
+import re
 import shutil
+from random import Random
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from helpers import BIOGRAPHY, COMPANIES, entity, mentoring_documents, parse_jsonl, write_jsonl
+from helpers import BIOGRAPHY, COMPANIES, entity, invented_name, mentoring_documents, parse_jsonl, triples, write_jsonl
 from relweave import Document, Extractor, InputError, ModelError, UsageError
 from relweave.distant import FactTable, label_corpus
 from relweave.evaluation import evaluate_model
 from relweave.extraction.folder import BUILTIN_MODEL, load_model, read_manifest
 from relweave.extraction.model import Model
+from relweave.knowledge import KnowledgeStore
 from relweave.knowledge.build import build_store
+from relweave.running.progress import Silent
 from relweave.training import Settings, resolve_settings, train
 from relweave.training.backend import TorchBackend
-from relweave.training.starting import start_from_model
+from relweave.training.corpus import prepare_corpus
+from relweave.training.examples import Examples
+from relweave.training.fitting import fit
+from relweave.training.starting import start_from_encoder, start_from_model
 
 
 def documents(count, seed):
@@ -142,10 +149,54 @@ def test_the_weights_to_train_on_from_agree_with_the_graphs(trained, built_in):
 
 def test_training_on_from_the_built_in_model_learns_from_few_documents(relweave, tmp_path):
     data = write_jsonl(tmp_path / "data.jsonl", mentoring_documents(40, 0))
-    done = relweave("train", data, "-o", tmp_path / "model", "--from", "builtin", "--set", "epochs=4")
+    done = relweave("train", data, "-o", tmp_path / "model", "--set", "epochs=4")
+    assert "Starting from the built-in model" in done.stderr
+    assert "Expected time: about" in done.stderr
     assert "on 4 dev documents" in done.stderr
     scores = evaluate_model(documents(30, 2), Extractor.load(tmp_path / "model").pipe).scores
     assert scores["raw_text"].total.facts.f1 > 0.8
+
+
+def test_relations_are_added_to_the_built_in_model_without_forgetting(extractor, relweave, tmp_path):
+    data = write_jsonl(tmp_path / "data.jsonl", mentoring_documents(60, 0))
+    done = relweave("train", data, "-o", tmp_path / "model", "--add", "--set", "epochs=3")
+    assert "Keeping 96 other relations" in done.stderr
+    manifest = read_manifest(tmp_path / "model")
+    assert manifest.relations[:96] == extractor.relations
+    assert manifest.entity_types == ["LOC", "MISC", "NUM", "ORG", "PER", "TIME", "TOWN"]
+    added = Extractor.load(tmp_path / "model")
+    new = evaluate_model(documents(30, 2), added.using(relations="BEES,MENTORS").pipe).scores
+    assert new["raw_text"].total.facts.f1 > 0.8
+    assert triples(extractor.using(threshold=0.6)(BIOGRAPHY)) <= triples(added(BIOGRAPHY))
+
+
+def test_adding_needs_a_model_to_start_from(quick, tmp_path):
+    with pytest.raises(UsageError, match="needs a model to start from"):
+        train(documents(12, 0), tmp_path, settings=quick, add=True)
+
+
+def test_nested_mentions_survive_training(small_encoder, tmp_path):
+    def record(name):
+        text = f"We toured the {name} bee school today."
+        entities = [entity(text, f"{name} bee school", type="SCHOOL"), entity(text, name, type="TOWN")]
+        return {"text": text, "entities": entities, "relations": [{"head": 0, "tail": 1, "relation": "IN"}]}
+
+    random = Random(0)
+    data = [Document.from_dict(record(invented_name(random))) for _ in range(60)]
+    settings = Settings(encoder=small_encoder, epochs=6, encoder_learning_rate=1e-3)
+    model = fit(data, tmp_path, dev=None, settings=settings, knowledge=None, customise=None, monitor=Silent()).model
+    assert triples(Extractor(model)(record("Kelomi")["text"])) == {("Kelomi bee school", "IN", "Kelomi")}
+
+
+def test_a_confidence_is_a_target_only_when_labels_are_soft(small_encoder):
+    data = documents(9, 0)
+    for fact in (fact for document in data for fact in document.relations):
+        fact.confidence = 0.75
+    for soft, target in ((False, 1), (True, 0.75)):
+        start = start_from_encoder(Settings(encoder=small_encoder, soft_labels=soft, excerpts=0))
+        corpus = prepare_corpus(data, None, start.tokenizer, start.settings, {})
+        examples = Examples(corpus, start.tokenizer, KnowledgeStore.load(), start.settings)
+        assert {examples.build(draw).targets["facts"].max() for draw in examples.batches(0)[0]} == {target}
 
 
 def test_labels_keep_their_weights_by_name():
@@ -198,7 +249,8 @@ def test_a_model_or_a_folder_in_use_is_never_overwritten(trained, quick, tmp_pat
 
 def test_dev_documents_are_kept_out_of_training(quick, tmp_path):
     messages = interrupted(tmp_path, quick, 1, dev=documents(2, 0)).messages
-    assert messages[0].startswith("Training on 10 documents")
+    assert messages[1].startswith("Training on 10 documents")
+    assert any(re.fullmatch(r"Overlap: 0 of [2-4] dev facts are training facts too.", one) for one in messages)
     assert "Not used: 2 training documents that are also in the dev data." in messages
 
 
@@ -230,3 +282,14 @@ def test_a_network_learns_from_distant_labels_about_names_that_they_lack(small_e
     unknown = [one.text for one in labelled if not one.relations]
     found = [[f for f in one.relations if f.relation == "founder"] for one in Extractor.load(tmp_path).pipe(unknown)]
     assert sum(map(bool, found)) > len(unknown) / 2
+
+
+def test_an_epoch_can_repeat_short_texts_and_sample_long_ones(small_encoder):
+    data = documents(20, 0)
+    for document in data[:10]:
+        document.text += " " * 400
+    start = start_from_encoder(Settings(encoder=small_encoder, short_repeats=3, long_share=0.2, excerpts=0))
+    corpus = prepare_corpus(data, documents(1, 1), start.tokenizer, start.settings, {})
+    batches = Examples(corpus, start.tokenizer, KnowledgeStore.load(), start.settings).batches(0)
+    drawn = [draw.document for batch in batches for draw in batch]
+    assert (sum(index < 10 for index in drawn), sum(index >= 10 for index in drawn)) == (2, 30)

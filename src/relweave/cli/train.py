@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli.common import EncodingOption, KnowledgeOption, Problems
+from relweave.cli.common import EncodingOption, FormatOption, KnowledgeOption, Problems
 from relweave.errors import UsageError
-from relweave.extraction.folder import BUILTIN_MODEL, builtin_labels
+from relweave.extraction.folder import builtin_labels
 from relweave.formats import read_documents
 from relweave.running.progress import ConsoleMonitor
 
@@ -32,11 +32,14 @@ def train(
     preset: Annotated[str, typer.Option(metavar="NAME", help="The settings to start from.")] = "default",
     encoder: EncoderOption = None,
     start_from: Annotated[
-        str | None, typer.Option("--from", metavar="DIR", help="A model folder to train on from, or `builtin`.")
+        str | None,
+        typer.Option("--from", metavar="DIR", help="A model folder, `builtin` (the default, if it fits) or `encoder`."),
     ] = None,
+    add: Annotated[bool, typer.Option("--add", help="Keep the starting model's relations beside DATA's.")] = False,
     knowledge: KnowledgeOption = None,
     overrides: SetOption = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="The same as --set seed=N.")] = None,
+    input_format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
 ) -> None:
@@ -47,11 +50,12 @@ def train(
     problems = Problems()
     with ConsoleMonitor("steps") as monitor:
         training.train(
-            read_documents(*data, encoding=encoding, on_error=problems),
+            read_documents(*data, format=input_format, encoding=encoding, on_error=problems),
             output,
-            dev=read_documents(*dev, encoding=encoding, on_error=problems) if dev else None,
+            dev=read_documents(*dev, format=input_format, encoding=encoding, on_error=problems) if dev else None,
             settings=settings,
-            start_from=BUILTIN_MODEL if start_from == "builtin" else start_from,
+            start_from=start_from or ("encoder" if encoder and isinstance(settings, training.Settings) else None),
+            add=add,
             knowledge=knowledge,
             labels=builtin_labels(),
             resume=resume,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from math import exp, log1p
 from typing import Protocol
 
 import msgspec
@@ -26,6 +27,9 @@ class EntityTracker(Protocol):
         """The entities in the next window, by their place in the final list."""
 
     def entities(self) -> list[Entity]: ...
+
+    def doubt(self, index: int) -> float:
+        """Minus the log of the chance that the entity's surest mention is a name."""
 
 
 class GivenEntities:
@@ -62,6 +66,9 @@ class GivenEntities:
             for index, entity in enumerate(self._given)
         ]
 
+    def doubt(self, index: int) -> float:
+        return 0.0
+
     def _type_index(self, index: int) -> int:
         return self._known_types[index] or _best_type(self._votes[index])
 
@@ -71,6 +78,7 @@ class _Draft:
     votes: Array
     name: str = ""
     spans: list[Span] = field(default_factory=list)
+    best_logit: float = -np.inf
 
 
 class FoundEntities:
@@ -97,6 +105,10 @@ class FoundEntities:
         new = find_mentions(encoded, self._model.manifest, self._read_up_to)
         self._read_up_to = max([window.settled, *(stop for _, stop in new)])
         self._recent = inherited | (self._assign(encoded, inherited, new) if new else {})
+        for first, stop in new:
+            draft = self._drafts[self._recent[first, stop]]
+            logit = encoded.outputs["span_logits"].item(first - window.start, stop - first - 1)
+            draft.best_logit = max(draft.best_logit, logit)
         present = defaultdict(list)
         for span, index in sorted(self._recent.items()):
             present[index].append(span)
@@ -116,6 +128,9 @@ class FoundEntities:
                 )
             )
         return entities
+
+    def doubt(self, index: int) -> float:
+        return log1p(exp(-self._drafts[index].best_logit))
 
     def _usual_name(self, draft: _Draft) -> str:
         """The fullest name, but "Norway" and not "Norwegian" where the text has both."""

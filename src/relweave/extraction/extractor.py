@@ -31,6 +31,8 @@ R = TypeVar("R")
 Input = str | Document | Mapping[str, Any]
 """A text, a document, or a document as a dictionary."""
 
+_DOUBT_WEIGHT = 3
+"""The network relates names as if they were certain, so a fact about a doubtful one is marked down."""
 _WINDOWS_WORTH_THREADS = 4
 _ENCODERS_PER_DECODER = 4
 """Windows are decoded in order by one thread, which keeps up with about this many."""
@@ -197,7 +199,11 @@ class Extractor:
                 found = list(ordered_map(find, map(in_order, ordered_map(_ahead_of_need, encodings, threads)), threads))
             finally:
                 self._spare_cores.release()
-        return tracker.entities(), [candidate for own in found for candidate in own]
+        return tracker.entities(), [
+            one._replace(logit=one.logit - _DOUBT_WEIGHT * (tracker.doubt(one.head) + tracker.doubt(one.tail)))
+            for own in found
+            for one in own
+        ]
 
     def _facts(
         self, candidates: Iterable[Candidate], entities: list[Entity], calibration: Calibration, threshold: float

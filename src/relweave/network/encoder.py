@@ -47,9 +47,12 @@ class TextEncoder(nn.Module):
         return tokens.squeeze(0), attention.squeeze(0)
 
     def encode_together(self, token_ids: Sequence[Tensor], shapes: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
-        """What each window gives alone, from one padded pass."""
+        """What each window gives alone, from one pass."""
         if len(token_ids) < 2:
             return list(map(self, token_ids, shapes))
+        # Other kinds of encoder number their positions in other ways.
+        if self.transformer.config.model_type == "bert" and token_ids[0].device.type == "cpu":
+            return self._encode_packed(token_ids, shapes)
         ids = pad_sequence(list(token_ids), batch_first=True, padding_value=-1)
         outputs = self._read(ids.clamp(min=0), pad_sequence(list(shapes), batch_first=True), ids >= 0)
         return [
@@ -57,7 +60,21 @@ class TextEncoder(nn.Module):
             for length, tokens, attention in zip(map(len, token_ids), *outputs, strict=True)
         ]
 
-    def _read(self, token_ids: Tensor, shapes: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    def _encode_packed(self, token_ids: Sequence[Tensor], shapes: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
+        """End to end, with attention kept within each window, so that no time goes on padding."""
+        lengths = [len(ids) for ids in token_ids]
+        allowed = torch.block_diag(*(torch.ones(length, length) for length in lengths))
+        mask = (1 - allowed[None, None]) * torch.finfo(torch.bfloat16).min
+        positions = torch.cat([torch.arange(length) for length in lengths])[None]
+        tokens, attention = self._read(torch.cat([*token_ids])[None], torch.cat([*shapes])[None], mask, positions)
+        rows = zip(tokens[0].split(lengths), attention[0].split(lengths, dim=1), strict=True)
+        return [(own, heads.split(lengths, dim=2)[place]) for place, (own, heads) in enumerate(rows)]
+
+    def _read(
+        self, token_ids: Tensor, shapes: Tensor, mask: Tensor | None, positions: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         inputs = self.word_vectors(token_ids) + self.shapes(shapes)
-        output = self.transformer(inputs_embeds=inputs, attention_mask=mask, output_attentions=True)
+        output = self.transformer(
+            inputs_embeds=inputs, attention_mask=mask, position_ids=positions, output_attentions=True
+        )
         return output.last_hidden_state, output.attentions[-1]

@@ -1,7 +1,7 @@
 """Int8 layers for export. Their tensors are the shipped weights, so the graphs and training read one file."""
 
 import copy
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -52,6 +52,26 @@ class Int8Embedding(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         return nn.functional.embedding(ids, self.rows).float() * self.scale[ids][..., None]
+
+
+class FusedAttention(nn.Module):
+    """BERT's self-attention as one operator, for an input without padding. It cannot return its weights."""
+
+    def __init__(self, attention: Any) -> None:
+        super().__init__()
+        self.query, self.key, self.value = attention.query, attention.key, attention.value
+        self._heads: int = attention.num_attention_heads
+
+    def forward(self, tokens: Tensor, *_: object, **__: object) -> tuple[Tensor, None]:
+        inputs = (self.query(tokens), self.key(tokens), self.value(tokens))
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::MultiHeadAttention",
+            inputs,
+            {"num_heads": self._heads},
+            dtype=tokens.dtype,
+            shape=tokens.shape,
+            version=1,
+        ), None
 
 
 def quantise(network: M) -> M:

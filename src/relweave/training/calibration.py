@@ -15,8 +15,9 @@ from relweave.extraction.manifest import Calibration, sigmoid
 from relweave.extraction.model import AnyModel
 from relweave.features.tokens import Array
 
-_LOWEST_CONFIDENCE = 0.02
+_LOWEST_CONFIDENCE = 0.005
 _PRIOR_STRENGTH = 2.0
+_TRUSTED_FACTS = 20
 _UNLABELLED_COST = 0.5
 """A fact that partial labels lack is as likely new as wrong."""
 _THRESHOLDS = np.arange(5, 96) / 100
@@ -27,9 +28,14 @@ class Fit(NamedTuple):
     f1: float
 
 
-def fit_on_dev(model: AnyModel, dev: Sequence[Document], view: Callable[[Document], Document]) -> Fit:
-    """The calibration of an uncalibrated model, and its F1, when it is shown this view of the documents."""
-    pairs = zip(dev, Extractor(model, threshold=_LOWEST_CONFIDENCE).pipe(map(view, dev)), strict=True)
+def fit_on_dev(
+    model: AnyModel, dev: Sequence[Document], view: Callable[[Document], Document], relations: list[str] | None = None
+) -> Fit:
+    """The calibration of a model's logits, and its F1, when it is shown this view of the documents."""
+    plain = model.with_manifest(replace(model.manifest, entities_given=Calibration(), raw_text=Calibration()))
+    pairs = zip(
+        dev, Extractor(plain, relations=relations, threshold=_LOWEST_CONFIDENCE).pipe(map(view, dev)), strict=True
+    )
     judged = [
         (fact.confidence, truth is not None, _UNLABELLED_COST if gold.partial and truth is None else 1)
         for gold, predicted in pairs
@@ -61,8 +67,13 @@ def calibrated(model: AnyModel, dev: Sequence[Document], *, raw_text: bool) -> A
 def fit_calibration(logits: Array, right: Array, gold_count: int, costs: Array | float = 1) -> Fit:
     """`costs` is how much each predicted fact counts against precision when the threshold is chosen."""
     scale, shift = _platt(logits, right)
-    kept = Calibration(scale, shift).confidence(logits) >= _THRESHOLDS[:, None]
-    f1, lenient_f1 = (2 * (kept @ right) / ((kept * cost).sum(axis=1) + gold_count) for cost in (1, costs))
+    confidence = Calibration(scale, shift).confidence(logits)
+    kept = confidence >= _THRESHOLDS[:, None]
+    # A few dev facts say less of which predictions are right than the model's own confidence does.
+    smoothed = (gold_count * right + _TRUSTED_FACTS * confidence) / (gold_count + _TRUSTED_FACTS)
+    f1, lenient_f1 = (
+        2 * (kept @ hits) / ((kept * cost).sum(axis=1) + gold_count) for hits, cost in ((right, 1), (smoothed, costs))
+    )
     # Of the thresholds that tie, the one nearest to an even chance.
     best = np.argmax(lenient_f1 - 1e-9 * np.abs(_THRESHOLDS - 0.5))
     return Fit(Calibration(scale, shift, float(_THRESHOLDS[best])), float(f1.max()))

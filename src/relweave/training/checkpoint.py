@@ -15,6 +15,9 @@ from relweave.network.network import Network
 from relweave.running.output import replacing
 from relweave.training.settings import flatten
 
+_FEWEST_TO_CHOOSE_BY = 50
+"""With fewer dev facts, an early epoch would win by luck."""
+
 
 class Epoch(msgspec.Struct, frozen=True):
     number: int
@@ -30,6 +33,7 @@ class Epoch(msgspec.Struct, frozen=True):
 class RunState(msgspec.Struct):
     settings: dict[str, Any]
     data_digest: str
+    dev_facts: int
     step: int = 0
     loss_so_far: float = 0.0
     """Summed over the steps of the epoch under way."""
@@ -37,6 +41,8 @@ class RunState(msgspec.Struct):
 
     @property
     def best_epoch(self) -> Epoch:
+        if self.dev_facts < _FEWEST_TO_CHOOSE_BY:
+            return self.epochs[-1]
         return max(reversed(self.epochs), key=lambda epoch: epoch.merit)
 
 

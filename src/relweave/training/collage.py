@@ -61,6 +61,7 @@ def join_pieces(pieces: Sequence[Piece]) -> Collage:
             by_origin[origin, fact.head.id],
             by_origin[origin, fact.tail.id],
             fact.relation,
+            confidence=fact.confidence,
             evidence=[renumbered.get((origin, index), ELSEWHERE) for index in fact.evidence],
         )
         for origin, document in {id(piece.document): piece.document for piece in pieces}.items()

@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from random import Random
 
 import msgspec
+from msgspec.structs import replace
 
 from relweave.document import Document, Fact
 from relweave.errors import InputError
 from relweave.extraction.manifest import Manifest, Relation
-from relweave.features.entities import EntitySpans
+from relweave.features.entities import EntitySpans, entity_name
 from relweave.features.tokens import TextTokenizer
 from relweave.formats.labelled.spans import not_kept
 from relweave.text.segments import segment
@@ -21,8 +21,9 @@ from relweave.training.settings import Settings
 _DEV_SHARE = 0.1
 _MOST_DEV_DOCUMENTS = 200
 _NEARLY_ALL = 0.9
-_RARE_SHAPE = 0.02
-"""Nested or part-word mentions below this share are taken for slips, and the model does not produce them."""
+_RARE_NESTING = 0.005
+_RARE_PART_WORDS = 0.02
+"""Such mentions below these shares are taken for slips, and the model does not produce them."""
 
 
 @dataclass
@@ -34,24 +35,54 @@ class Corpus:
     facts_from_rules: int
     unusable: dict[str, list[str]] = field(default_factory=dict)
     """For each cause, where each case is."""
+    labelled: list[str] | None = None
+    """When adding to a model, the relations that the data labels. The others are that model's own answers."""
+    rehearsal: list[Document] = field(default_factory=list)
+    """Texts of one window that hold only such answers."""
 
     def account(self) -> list[str]:
         """What was read, in sentences."""
-        facts = sum(relation.training_count for relation in self.manifest.relations)
+        relations = [one for one in self.manifest.relations if self.labelled is None or one.id in self.labelled]
+        by_relation = Counter(fact.relation for one in self.training for fact in one.relations if is_likely(fact))
+        facts = sum(by_relation[relation.id] for relation in relations)
         partial = sum(bool(document.partial) for document in self.training)
         lines = [
             f"Training on {len(self.training):,} documents ({partial:,} partly labelled) with {facts:,} facts, "
-            f"{len(self.manifest.relations)} relations and {len(self.manifest.entity_types)} entity types.",
+            f"{len(relations)} relations and {len(self.manifest.entity_types)} entity types.",
             f"Tuning and calibrating on {len(self.dev):,} dev documents.",
+            _overlap(self.training, self.dev),
         ]
+        if self.labelled is not None:
+            lines.append(
+                f"Keeping {len(self.manifest.relations) - len(relations)} other relations, as the starting model finds "
+                f"them and their names in these documents and in {len(self.rehearsal):,} other texts."
+            )
         if self.facts_from_rules:
-            lines.append(f"Rules learned from the fully labelled documents add {self.facts_from_rules:,} facts.")
+            lines.append(f"Rules learned from the fully labelled documents gave {self.facts_from_rules:,} of those.")
         lines += [f"Not kept: {kind}: {count:,}." for kind, count in not_kept([*self.training, *self.dev]).items()]
         types = Counter(entity.type for one in self.training for entity in one.entities or [] if entity.type)
-        relations = [(relation.id, relation.training_count) for relation in self.manifest.relations]
-        for what, counts in (("Entities", types.most_common()), ("Facts", relations)):
+        for what, counts in (
+            ("Entities", types.most_common()),
+            ("Facts", [(r.id, by_relation[r.id]) for r in relations]),
+        ):
             lines += [f"{what}: {', '.join(f'{name} {count:,}' for name, count in counts)}."] if counts else []
         return lines + [f"Not used: {len(cases):,} {cause}." for cause, cases in self.unusable.items()]
+
+
+def is_likely(fact: Fact) -> bool:
+    return fact.confidence is None or fact.confidence >= 0.5
+
+
+def _overlap(training: Sequence[Document], dev: Sequence[Document]) -> str:
+    def named(documents: Sequence[Document]) -> list[tuple[str, ...]]:
+        return [
+            (fact.relation, *(entity_name(end, one.text).lower() for end in (fact.head, fact.tail)))
+            for one in documents
+            for fact in filter(is_likely, one.relations)
+        ]
+
+    seen, wanted = set(named(training)), named(dev)
+    return f"Overlap: {sum(fact in seen for fact in wanted):,} of {len(wanted):,} dev facts are training facts too."
 
 
 def prepare_corpus(
@@ -62,14 +93,21 @@ def prepare_corpus(
     labels: Mapping[str, str],
 ) -> Corpus:
     training, held_out, unusable = split_documents(documents, dev, settings.seed)
-    shapes: Counter[str] = Counter()
+    if not settings.soft_labels:
+        training = [replace(one, relations=[replace(f, confidence=None) for f in one.relations]) for one in training]
+    shapes: dict[str, list[str]] = defaultdict(list)
     window_counts = [_survey(document, tokenizer, settings, unusable, shapes) for document in training]
+    nests = len(shapes["nested"]) > _RARE_NESTING * len(shapes["all"])
+    whole_words = len(shapes["part-word"]) <= _RARE_PART_WORDS * len(shapes["all"])
+    for shape, dropped in (("nested", not nests), ("part-word", whole_words)):
+        if dropped and shapes[shape] and settings.finding:
+            unusable[f"{shape} mentions, as too rare for finding names (their facts are used)"] = shapes[shape]
     manifest = Manifest(
         relations=list_relations(training, labels, _single_valued(training) if settings.network.extensions else ()),
         entity_types=sorted({entity.type for d in training for entity in d.entities or [] if entity.type}),
         finds_entities=settings.finding > 0,
-        nested_mentions=shapes["nested"] > _RARE_SHAPE * shapes["all"],
-        whole_word_mentions=shapes["part-word"] <= _RARE_SHAPE * shapes["all"],
+        nested_mentions=nests,
+        whole_word_mentions=whole_words,
         features=settings.features,
         settings=msgspec.to_builtins(settings),
     )
@@ -78,7 +116,7 @@ def prepare_corpus(
         rules = learn_rules([document for document in training if not document.partial])
         training = [apply_rules(document, rules) if document.partial and rules else document for document in training]
         given = sum(relation.training_count for relation in manifest.relations)
-        added = max(sum(len(document.relations) for document in training) - given, 0)
+        added = max(sum(is_likely(fact) for document in training for fact in document.relations) - given, 0)
     return Corpus(training, window_counts, held_out, manifest, added, dict(unusable))
 
 
@@ -107,8 +145,9 @@ def list_relations(
 ) -> list[Relation]:
     facts = [fact for document in documents for fact in document.relations]
     names = {**labels, **{fact.relation: fact.label for fact in facts if fact.label}}
-    counts = Counter(fact.relation for fact in facts).most_common()
-    return [Relation(one, names.get(one, one), count, one in single_valued) for one, count in counts]
+    counts = Counter(dict.fromkeys((fact.relation for fact in facts), 0))
+    counts.update(fact.relation for fact in facts if is_likely(fact))
+    return [Relation(one, names.get(one, one), count, one in single_valued) for one, count in counts.most_common()]
 
 
 def place_of(document: Document, fact: Fact) -> str:
@@ -118,7 +157,8 @@ def place_of(document: Document, fact: Fact) -> str:
 def _single_valued(documents: Sequence[Document]) -> set[str]:
     tails_per_head = defaultdict(list)
     for document in documents:
-        for (relation, _), count in Counter((fact.relation, fact.head.id) for fact in document.relations).items():
+        heads = Counter((fact.relation, fact.head.id) for fact in document.relations if is_likely(fact))
+        for (relation, _), count in heads.items():
             tails_per_head[relation].append(count)
     return {relation for relation, counts in tails_per_head.items() if counts.count(1) >= _NEARLY_ALL * len(counts)}
 
@@ -156,7 +196,7 @@ def _survey(
     tokenizer: TextTokenizer,
     settings: Settings,
     unusable: dict[str, list[str]],
-    shapes: Counter[str],
+    shapes: dict[str, list[str]],
 ) -> int:
     """Note the shapes of a document's mentions and what of it cannot be learned. Return its number of windows."""
     entities = document.entities or []
@@ -166,12 +206,14 @@ def _survey(
         unusable["documents without text"].append(_where(document))
         return 0
     characters = sorted({(m.start, m.end) for entity in entities for m in entity.mentions}, key=lambda s: (s[0], -s[1]))
-    shapes["all"] += len(characters)
-    shapes["nested"] += sum(after[1] <= before[1] for before, after in pairwise(characters))
     longest = settings.features.mention_tokens
+    reach = 0
     for (start, end), (first, stop) in zip(characters, tokens.covering(characters), strict=True):
-        shapes["part-word"] += not (tokens.word_edges[first] and tokens.word_edges[stop])
         place = f"{_where(document)}: mention [{start}, {end}]"
+        whole = tokens.word_edges[first] and tokens.word_edges[stop]
+        for shape, has_it in (("all", True), ("nested", end <= reach), ("part-word", not whole)):
+            shapes[shape] += [place] * has_it
+        reach = max(reach, end)
         if stop - first > longest:
             unusable[f"mentions over {longest} tokens, for finding names (their facts are used)"].append(place)
         elif tokens.starts[first] < start or tokens.ends[stop - 1] > end:
@@ -182,7 +224,7 @@ def _survey(
     for number, window in enumerate(windows):
         for index in spans.within(window):
             seen_in[entities[index].id].add(number)
-    for fact in document.relations:
+    for fact in filter(is_likely, document.relations):
         place = place_of(document, fact)
         if fact.head.id == fact.tail.id:
             unusable["facts from an entity to itself"].append(place)

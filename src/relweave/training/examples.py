@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from random import Random
 from typing import NamedTuple
 
@@ -20,7 +21,12 @@ from relweave.training.settings import Settings
 from relweave.training.variation import Variation
 
 _TYPE_DROPOUT = 0.05
+_SHORT_CHARACTERS = 400
+_MANY_SHORT = 1000
+_LEAST_REHEARSED = 40
 _MOST_RELATION_WEIGHT = 2
+_UNLABELLED_WEIGHT = 0.1
+"""Rehearsed text seldom states a new relation, but nobody has checked."""
 
 
 class Draw(NamedTuple):
@@ -42,40 +48,58 @@ class Example:
     knowledge_slots: Array = field(init=False)
 
 
+def _is_short(document: Document) -> bool:
+    return len(document.text) < _SHORT_CHARACTERS
+
+
 class Examples:
     def __init__(self, corpus: Corpus, tokenizer: TextTokenizer, store: KnowledgeStore, settings: Settings) -> None:
-        self._corpus = corpus
+        self._documents = corpus.training + corpus.rehearsal
+        self._window_counts = corpus.window_counts + [1] * len(corpus.rehearsal)
+        self._first_rehearsed = len(corpus.training)
+        self._has_partial = any(document.partial for document in corpus.training)
+        short = sum(map(_is_short, self._documents))
+        self.batch_size = settings.batch_size or (8 if short >= max(_MANY_SHORT, len(self._documents) / 2) else 4)
         self._manifest = corpus.manifest
         self._tokenizer = tokenizer
         self._store = store
         self._settings = settings
-        self._vary = Variation(corpus.training, settings)
+        self._vary, self._vary_rehearsed = Variation(corpus.training, settings), Variation(corpus.rehearsal, settings)
         self._relations = {relation.id: index for index, relation in enumerate(corpus.manifest.relations)}
         # A weight on a relation's true and false cases alike gives rare ones more of the network, and biases none.
-        counts = np.array([relation.training_count for relation in corpus.manifest.relations], dtype=np.float32)
+        counts = np.array([relation.training_count for relation in corpus.manifest.relations], dtype=np.float32).clip(1)
         self._relation_weights = np.minimum((counts.mean() / counts) ** settings.balancing, _MOST_RELATION_WEIGHT)
+        self._labelled = np.isin(list(self._relations), corpus.labelled or list(self._relations))
 
     def batches(self, epoch: int) -> list[list[Draw]]:
         random = Random(f"{self._settings.seed} {epoch}")
-        documents = self._corpus.training
-        repeats = self._settings.complete_repeats if any(document.partial for document in documents) else 1
         places: list[tuple[int, int | None]] = [
             (index, window)
-            for index, count in enumerate(self._corpus.window_counts)
+            for index, count in enumerate(self._window_counts[: self._first_rehearsed])
             for window in range(count)
-            for _ in range(1 if documents[index].partial else repeats)
+            for _ in range(self._repeats(index))
         ]
+        if self._settings.long_share < 1:
+            long = [place for place in places if not _is_short(self._documents[place[0]])]
+            places = [place for place in places if _is_short(self._documents[place[0]])]
+            places += random.sample(long, ceil(self._settings.long_share * len(long)))
+        if rehearsed := range(self._first_rehearsed, len(self._documents)):
+            places += [(index, 0) for index in random.choices(rehearsed, k=max(len(places) // 3, _LEAST_REHEARSED))]
         places += [(index, None) for index, _ in random.sample(places, round(self._settings.excerpts * len(places)))]
         random.shuffle(places)
         draws = [Draw(*place, random.getrandbits(63)) for place in places]
-        size = self._settings.batch_size
+        size = self.batch_size
         return [draws[start : start + size] for start in range(0, len(draws), size)]
 
+    def _repeats(self, index: int) -> int:
+        document = self._documents[index]
+        repeats = self._settings.complete_repeats if self._has_partial and not document.partial else 1
+        return repeats * (self._settings.short_repeats if _is_short(document) else 1)
+
     def length(self, draw: Draw) -> int:
-        """Roughly how much work a draw is."""
-        if draw.window is None:
-            return 0
-        return len(self._corpus.training[draw.document].text) // self._corpus.window_counts[draw.document]
+        """Roughly how many characters a draw has."""
+        whole = len(self._documents[draw.document].text) // self._window_counts[draw.document]
+        return whole if draw.window is not None else min(2 * whole, _SHORT_CHARACTERS)
 
     def build(self, draw: Draw) -> Example:
         random = Random(draw.seed)
@@ -91,13 +115,16 @@ class Examples:
         if len(present) > 1:
             self._add_entities(example, document, tokens, window, present, random)
             self._add_facts(example, Collage(document, origins), window_sentences(tokens, window), list(present))
+            if draw.document >= self._first_rehearsed:
+                example.targets["fact_weights"][..., self._labelled] *= _UNLABELLED_WEIGHT
         return example
 
     def _choose_text(self, draw: Draw, random: Random) -> tuple[Collage, Tokens, Window]:
-        document = self._corpus.training[draw.document]
+        document = self._documents[draw.document]
+        vary = self._vary if draw.document < self._first_rehearsed else self._vary_rehearsed
         # Varying a longer document would move its windows, so a variation must fit in one.
-        if draw.window is None or self._corpus.window_counts[draw.document] == 1:
-            varied = self._vary(document, random, excerpt=draw.window is None)
+        if draw.window is None or self._window_counts[draw.document] == 1:
+            varied = vary(document, random, excerpt=draw.window is None)
             tokens = self._tokenizer(varied.document)
             if len(windows := tokens.windows(self._manifest.features)) == 1:
                 return varied, tokens, windows[0]
@@ -170,7 +197,7 @@ class Examples:
             if fact.head.id in places and fact.tail.id in places:
                 head, tail, relation = places[fact.head.id], places[fact.tail.id], self._relations[fact.relation]
                 shown = [sentences.index(index) for index in fact.evidence if index in sentences]
-                facts[head, tail, relation] = 1
+                facts[head, tail, relation] = 1 if fact.confidence is None else fact.confidence
                 evidence[head, tail, shown] = 1
                 # A fact whose evidence lies elsewhere is neither stated here nor false.
                 weights[head, tail, relation] = bool(shown) or not fact.evidence
@@ -178,4 +205,4 @@ class Examples:
         example.targets |= {"facts": facts, "fact_weights": weights * self._relation_weights, "evidence": evidence}
         if document.partial:
             unsure = [[not origins or bool(origins[one] & origins[other]) for other in places] for one in places]
-            example.targets["may_be_missed"] = np.array(unsure, dtype=np.float32)[..., None]
+            example.targets["may_be_missed"] = np.array(unsure, dtype=np.float32)[..., None] * self._labelled

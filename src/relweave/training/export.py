@@ -21,7 +21,7 @@ from relweave.features.descriptions import description_ids
 from relweave.features.tokens import Arrays, TextTokenizer
 from relweave.knowledge import KnowledgeStore
 from relweave.network.network import Network
-from relweave.network.quantised import quantise
+from relweave.network.quantised import FusedAttention, quantise
 from relweave.training.backend import TorchBackend, to_tensors
 
 _OPSET = 20
@@ -45,6 +45,10 @@ class _Stage(nn.Module):
 
 def export_network(network: Network, manifest: Manifest, tokenizer: TextTokenizer, folder: Path) -> None:
     quantised = quantise(network)
+    transformer = quantised.encoder.transformer
+    if transformer.config.model_type == "bert" and not network.settings.encode_descriptions:
+        for layer in transformer.encoder.layer[:-1]:
+            layer.attention.self = FusedAttention(layer.attention.self)
     save_file(quantised.state_dict(), folder / INT8_WEIGHTS)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     for stage, (inputs, output_names) in _trace_inputs(network, manifest, tokenizer).items():

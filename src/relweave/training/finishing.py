@@ -34,13 +34,15 @@ def announce(corpus: Corpus, output: Path, monitor: Monitor) -> None:
 
 def finish_model(folder: Path, model: AnyModel, corpus: Corpus, files: Sequence[str], description: str) -> Manifest:
     """Calibrate and score the model whose `files` are in the folder, and write its card and manifest."""
-    model = calibrated(model, corpus.dev, raw_text=model.manifest.finds_entities)
-    manifest = model.manifest
-    scores = evaluate_model(corpus.dev, Extractor(model).pipe, raw_text=manifest.finds_entities).scores
+    if corpus.labelled is None:  # a model that was added to keeps its calibration
+        model = calibrated(model, corpus.dev, raw_text=model.manifest.finds_entities)
+    manifest, extractor = model.manifest, Extractor(model, relations=corpus.labelled)
+    scores = evaluate_model(corpus.dev, extractor.pipe, raw_text=manifest.finds_entities).scores
     by_relation = scores["entities_given"].by_relation
+    scored = {one.id: _with_scores(one, by_relation[one.id].facts) for one in extractor.relations}
     manifest = replace(
         manifest,
-        relations=[_with_scores(relation, by_relation[relation.id].facts) for relation in manifest.relations],
+        relations=[scored.get(relation.id, relation) for relation in manifest.relations],
         checksums={name: checksum(folder / name) for name in files},
     )
     (folder / CARD).write_text(model_card(manifest, corpus, description, scores), encoding="utf-8")

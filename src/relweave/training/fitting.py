@@ -11,11 +11,12 @@ import torch
 
 from relweave.document import Document
 from relweave.evaluation import as_entities_given, as_raw_text
-from relweave.extraction.folder import OWN_KNOWLEDGE
+from relweave.extraction.folder import OWN_KNOWLEDGE, load_model
 from relweave.extraction.model import Model
 from relweave.knowledge import KnowledgeStore
 from relweave.network.network import Network
 from relweave.running.progress import Monitor
+from relweave.training.adding import fold_calibration, in_known_terms, with_kept_labels
 from relweave.training.backend import TorchBackend
 from relweave.training.calibration import fit_on_dev
 from relweave.training.checkpoint import RunState
@@ -44,6 +45,7 @@ def fit(
     dev: Iterable[Document] | None,
     settings: Settings,
     start_from: str | PathLike[str] | None = None,
+    add: bool = False,
     knowledge: str | PathLike[str] | None,
     labels: Mapping[str, str] | None = None,
     customise: Customiser | None,
@@ -56,7 +58,13 @@ def fit(
     if knowledge is None and start_from is not None and start.earlier and start.earlier[0].own_knowledge:
         knowledge = Path(start_from) / OWN_KNOWLEDGE
     store = KnowledgeStore.load(knowledge)
+    earlier = load_model(start_from, knowledge) if add else None
+    if earlier:
+        documents = in_known_terms(documents, earlier.manifest)
+        dev = None if dev is None else in_known_terms(dev, earlier.manifest)
     corpus = prepare_corpus(documents, dev, start.tokenizer, settings, labels or {})
+    if isinstance(earlier, Model):
+        corpus = with_kept_labels(corpus, earlier, settings.seed)
     announce(corpus, output, monitor)
 
     network = start.build_network(corpus.manifest, customise).to(best_device())
@@ -68,17 +76,28 @@ def fit(
     def score_on_dev() -> tuple[float, float | None]:
         model = float_model()
         # Raw text helps to choose the epoch only where it is trained in full.
-        raw = fit_on_dev(model, corpus.dev, as_raw_text).f1 if settings.finding == 1 else None
-        return fit_on_dev(model, corpus.dev, as_entities_given).f1, raw
+        raw = fit_on_dev(model, corpus.dev, as_raw_text, corpus.labelled).f1 if settings.finding == 1 else None
+        return fit_on_dev(model, corpus.dev, as_entities_given, corpus.labelled).f1, raw
 
     state = RunState(
         corpus.manifest.settings,
         fingerprint([*corpus.training, *corpus.dev], knowledge, start.earlier[0].checksums if start.earlier else None),
+        sum(len(document.relations) for document in corpus.dev),
     )
-    checkpoint = output / CHECKPOINT
+    dev_size, size = (sum(len(one.text) for one in part) for part in (corpus.dev, corpus.training))
     state = run_epochs(
-        network, examples, settings, state, checkpoint=checkpoint, score_on_dev=score_on_dev, monitor=monitor
+        network,
+        examples,
+        settings,
+        state,
+        checkpoint=output / CHECKPOINT,
+        rate=settings.adding_rate if add else 1,
+        dev_share=dev_size / size,
+        score_on_dev=score_on_dev,
+        monitor=monitor,
     )
+    if earlier:
+        fold_calibration(network, float_model(), corpus, len(earlier.manifest.relations))
     return Fitted(network, float_model(), corpus, state, knowledge)
 
 

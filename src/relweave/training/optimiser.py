@@ -1,6 +1,7 @@
 """One step of training, with a batch's examples spread over the cores, or together on a GPU."""
 
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Self
 
 import torch
@@ -14,6 +15,8 @@ from relweave.training.examples import Draw, Examples
 from relweave.training.losses import summed_loss
 from relweave.training.settings import Settings
 
+_SHARED_CHARACTERS = 900
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -26,7 +29,9 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
 
 
 class Optimiser:
-    def __init__(self, network: Network, examples: Examples, settings: Settings, total_steps: int) -> None:
+    def __init__(
+        self, network: Network, examples: Examples, settings: Settings, total_steps: int, rate: float = 1
+    ) -> None:
         self._network = network
         self._examples = examples
         self._settings = settings
@@ -41,7 +46,7 @@ class Optimiser:
         groups = [
             {
                 "params": [p for p in self._parameters if (p in pretrained, p.ndim > 1) == (in_encoder, decays)],
-                "peak_rate": settings.encoder_learning_rate if in_encoder else settings.learning_rate,
+                "peak_rate": rate * (settings.encoder_learning_rate if in_encoder else settings.learning_rate),
                 "weight_decay": settings.weight_decay if decays else 0.0,
             }
             for in_encoder in (True, False)
@@ -49,7 +54,7 @@ class Optimiser:
         ]
         self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
         # Windows are small, so a core an example is much quicker than all cores on each example in turn.
-        self._workers = 1 if self._device.type == "cuda" else min(settings.batch_size, core_count())
+        self._workers = 1 if self._device.type == "cuda" else min(examples.batch_size, core_count())
 
     def __enter__(self) -> Self:
         self._threads_before = torch.get_num_threads()
@@ -70,10 +75,8 @@ class Optimiser:
         self._network.train()
         self.adam.zero_grad()
         losses = []
-        longest_first = sorted(batch, key=self._examples.length, reverse=True)
-        groups = [longest_first] if self._device.type == "cuda" else [[draw] for draw in longest_first]
         # Gradients are added in a fixed order, so that a seed gives one result however the threads are timed.
-        for loss, gradients in self._pool.map(self._gradients, groups):
+        for loss, gradients in self._pool.map(self._gradients, self._groups(batch)):
             losses.append(loss)
             for parameter, gradient in zip(self._parameters, gradients, strict=True):
                 if gradient is not None:
@@ -86,6 +89,17 @@ class Optimiser:
         if self._cache:
             self._cache.end_step()
         return float(sum(losses)) / len(batch)
+
+    def _groups(self, batch: list[Draw]) -> list[list[Draw]]:
+        """The draws that share a pass. Short ones do, since each pass must also write a gradient for every weight."""
+        draws = sorted(batch, key=self._examples.length, reverse=True)
+        if self._device.type == "cuda":
+            return [draws]
+        alone = [[draw] for draw in draws if self._examples.length(draw) > _SHARED_CHARACTERS / 2]
+        short = draws[len(alone) :]
+        # Two groups at least, for two cores.
+        count = min(len(short), max(2 - len(alone), ceil(sum(map(self._examples.length, short)) / _SHARED_CHARACTERS)))
+        return alone + [short[first::count] for first in range(count)]
 
     def _gradients(self, draws: list[Draw]) -> tuple[Tensor | float, tuple[Tensor | None, ...]]:
         examples = [example for example in map(self._examples.build, draws) if example.targets]

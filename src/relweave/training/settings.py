@@ -28,7 +28,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     epochs: Positive = 12
-    batch_size: Positive = 4
+    batch_size: Positive | None = None
     encoder_learning_rate: Rate = 1.5e-4
     learning_rate: Rate = 1e-3
     warmup: Share = 0.05
@@ -42,7 +42,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     finding: Share = 1.0
     cache_descriptions: bool = False
     complete_repeats: Positive = 2
+    short_repeats: Positive = 1
+    long_share: Annotated[float, Meta(gt=0, le=1)] = 1
     unlabelled_name_weight: Share = 0.1
+    soft_labels: bool = False
+    adding_rate: Share = 0.2
     checkpoint_seconds: Rate = 300
     features: FeatureSettings = FeatureSettings()
     network: NetworkSettings = NetworkSettings()
