@@ -80,7 +80,7 @@ def trained(relweave, small_encoder, tmp_path_factory):
     dev = write_jsonl(folder / "dev.jsonl", mentoring_documents(20, 1))
     (folder / "own.csv").write_text("name,description\nBako,a keeper of bees\n")
     build_store([folder / "own.csv"], folder / "own.sqlite")
-    options = ["--encoder", small_encoder, "--set", "epochs=6", "--set", "encoder_learning_rate=1e-3", "--seed", 3]
+    options = ["--encoder", small_encoder, "--set", "epochs=10", "--set", "encoder_learning_rate=1e-3", "--seed", 3]
     options += ["--dev", dev, "--knowledge", folder / "own.sqlite"]
     done = relweave("train", data, "-o", folder / "written", *options, status=1)
     (folder / "own.sqlite").unlink()
@@ -105,9 +105,9 @@ def test_the_commands_use_the_model_with_its_own_labels(trained, relweave):
 def test_the_folder_keeps_its_settings_card_and_knowledge(trained):
     folder, messages = trained
     manifest = json.loads((folder / "model.json").read_text())
-    assert (manifest["format_version"], manifest["settings"]["seed"], manifest["settings"]["epochs"]) == (1, 3, 6)
+    assert (manifest["format_version"], manifest["settings"]["seed"], manifest["settings"]["epochs"]) == (1, 3, 10)
     assert manifest["features"]["window_tokens"] == 126
-    assert "Epoch 6 of 6" in messages
+    assert "Epoch 10 of 10" in messages
     assert "| raw text |" in (folder / "README.md").read_text()
     assert load_model(folder).store.lookup("Bako").description == "a keeper of bees"
     assert not (folder / "checkpoint.safetensors").exists()
@@ -159,7 +159,7 @@ def test_training_on_from_the_built_in_model_learns_from_few_documents(relweave,
 
 def test_relations_are_added_to_the_built_in_model_without_forgetting(extractor, relweave, tmp_path):
     data = write_jsonl(tmp_path / "data.jsonl", mentoring_documents(60, 0))
-    done = relweave("train", data, "-o", tmp_path / "model", "--add", "--set", "epochs=3")
+    done = relweave("train", data, "-o", tmp_path / "model", "--add", "--set", "epochs=7")
     assert "Keeping 96 other relations" in done.stderr
     manifest = read_manifest(tmp_path / "model")
     assert manifest.relations[:96] == extractor.relations

@@ -63,11 +63,11 @@ class TextEncoder(nn.Module):
     def _encode_packed(self, token_ids: Sequence[Tensor], shapes: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
         """End to end, with attention kept within each window, so that no time goes on padding."""
         lengths = [len(ids) for ids in token_ids]
-        allowed = torch.block_diag(*(torch.ones(length, length) for length in lengths))
+        allowed = torch.block_diag(*(torch.ones(length, length) for length in lengths))  # type: ignore[no-untyped-call]
         mask = (1 - allowed[None, None]) * torch.finfo(torch.bfloat16).min
         positions = torch.cat([torch.arange(length) for length in lengths])[None]
         tokens, attention = self._read(torch.cat([*token_ids])[None], torch.cat([*shapes])[None], mask, positions)
-        rows = zip(tokens[0].split(lengths), attention[0].split(lengths, dim=1), strict=True)
+        rows = zip(tokens[0].split(lengths), attention[0].split(lengths, dim=1), strict=True)  # type: ignore[no-untyped-call]
         return [(own, heads.split(lengths, dim=2)[place]) for place, (own, heads) in enumerate(rows)]
 
     def _read(

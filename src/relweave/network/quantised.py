@@ -10,6 +10,9 @@ M = TypeVar("M", bound=nn.Module)
 
 # Without VNNI, x86 adds two 8-bit products in 16 bits. Weights within 64 cannot overflow that.
 _LINEAR_RANGE = 64
+_OTHER_LINEAR_RANGE = 57
+_NEAR_THE_GRID = 0.235
+"""A mean rounding error, in steps. Weights that were never rounded have 0.25."""
 _EMBEDDING_RANGE = 127
 _SMALLEST_WORTH_IT = 20_000
 
@@ -26,6 +29,9 @@ class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         rows, scale = _quantise_rows(linear.weight, _LINEAR_RANGE)
+        # A short run from int8 weights moves them by under half a step, which the same grid would round away.
+        if (linear.weight / scale[:, None] - rows).abs().mean() < _NEAR_THE_GRID:
+            rows, scale = _quantise_rows(linear.weight, _OTHER_LINEAR_RANGE)
         self.register_buffer("columns", rows.T.contiguous())
         self.register_buffer("scale", scale)
         self.bias = linear.bias

@@ -1,9 +1,10 @@
 """Adding relations to a model. Its own answers stand in for the labels that the new data lacks."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace as replace_fields
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 
 import torch
@@ -24,6 +25,7 @@ from relweave.training.corpus import Corpus, is_likely
 PROSE = BUILTIN_MODEL.parent / "prose.jsonl.gz"
 _ARTICLES = BUILTIN_MODEL.parent / "articles.jsonl.gz"
 _REHEARSED_PROSE = 150
+_TYPED = 20
 _LOWEST_KEPT = 0.003
 _TYPE_SYNONYMS = {
     "PER": ("person", "people", "peop"),
@@ -107,6 +109,20 @@ def _with_other_names(document: Document, found: Document) -> Document:
         elif free:
             entities.append(replace(other, id=f"found {other.id}", mentions=free))
     return replace(document, entities=entities)
+
+
+def nearest_types(corpus: Corpus, earlier: Model) -> dict[str, str]:
+    """For each new entity type, the type that the earlier model mostly gives its entities."""
+    nearest = {}
+    for new in set(corpus.manifest.entity_types) - set(earlier.manifest.entity_types):
+        votes: Counter[str | None] = Counter()
+        for document in islice((d for d in corpus.training if any(e.type == new for e in d.entities or [])), _TYPED):
+            untyped = [replace(entity, type=None) for entity in document.entities or [] if entity.type == new]
+            answer = Extractor(earlier)(replace(as_entities_given(document), entities=untyped))
+            votes.update(entity.type for entity in answer.entities or [])
+        if known := votes.most_common(1)[0][0]:
+            nearest[new] = known
+    return nearest
 
 
 def fold_calibration(network: Network, model: Model, corpus: Corpus, kept: int) -> None:

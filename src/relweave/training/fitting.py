@@ -16,7 +16,7 @@ from relweave.extraction.model import Model
 from relweave.knowledge import KnowledgeStore
 from relweave.network.network import Network
 from relweave.running.progress import Monitor
-from relweave.training.adding import fold_calibration, in_known_terms, with_kept_labels
+from relweave.training.adding import fold_calibration, in_known_terms, nearest_types, with_kept_labels
 from relweave.training.backend import TorchBackend
 from relweave.training.calibration import fit_on_dev
 from relweave.training.checkpoint import RunState
@@ -63,11 +63,13 @@ def fit(
         documents = in_known_terms(documents, earlier.manifest)
         dev = None if dev is None else in_known_terms(dev, earlier.manifest)
     corpus = prepare_corpus(documents, dev, start.tokenizer, settings, labels or {})
+    twins = {}
     if isinstance(earlier, Model):
+        twins = nearest_types(corpus, earlier)
         corpus = with_kept_labels(corpus, earlier, settings.seed)
     announce(corpus, output, monitor)
 
-    network = start.build_network(corpus.manifest, customise).to(best_device())
+    network = start.build_network(corpus.manifest, customise, twins).to(best_device())
     examples = Examples(corpus, start.tokenizer, store, settings)
 
     def float_model() -> Model:

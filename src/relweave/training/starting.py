@@ -1,5 +1,6 @@
 """Where training starts: a pretrained encoder, or a model folder."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,10 @@ class Start:
     transformer: Any
     earlier: tuple[Manifest, dict[str, Tensor]] | None = None
 
-    def build_network(self, manifest: Manifest, customise: Customiser | None = None) -> Network:
+    def build_network(
+        self, manifest: Manifest, customise: Customiser | None = None, twins: Mapping[str, str] | None = None
+    ) -> Network:
+        """`twins` gives new entity types the weights of known ones to start from."""
         sizes = Sizes(
             relations=len(manifest.relations),
             types=len(manifest.entity_types) + 1,
@@ -61,7 +65,8 @@ class Start:
         if customise:
             customise(network)
         if self.earlier:
-            _inherit(network, manifest, *self.earlier)
+            types = [(twins or {}).get(one, one) for one in manifest.entity_types]
+            _inherit(network, replace(manifest, entity_types=types), *self.earlier)
         return network
 
 
