@@ -14,6 +14,15 @@ from relweave.text.names import name_key
 # WordNet's lexicographer files, by number.
 ARTIFACT, GROUP, LOCATION, OBJECT, PERSON, QUANTITY, TIME = 6, 14, 15, 17, 18, 23, 28
 BUILT_PLACES = {"structure", "facility", "way"}
+# WordNet points these adjectives at an island, a former state or another country.
+COUNTRIES = {
+    "british": "08860123",
+    "chinese": "08723006",
+    "czech": "08757264",
+    "irish": "08888676",
+    "mauritanian": "08966820",
+    "russian": "09006413",
+}
 
 
 class Synset(NamedTuple):
@@ -89,7 +98,7 @@ def read_tables(folder: Path) -> Tables:
         for symbol, target, source in adjective.pointers:
             if symbol == "\\" and types[target] == "LOC":
                 word = adjective.words[max(source - 1, 0)].lower()
-                names[target].setdefault(word, adjective_counts[word, offset])
+                names[COUNTRIES.get(word, target)].setdefault(word, adjective_counts[word, offset])
     ids = {offset: index for index, offset in enumerate(nouns)}
     above = {
         offset: sorted(set(synset.hypernyms), key=lambda o: (nouns[o].words[0], o)) for offset, synset in nouns.items()

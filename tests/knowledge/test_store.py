@@ -33,6 +33,14 @@ def weights(profile):
     return [(concept.name, pytest.approx(concept.weight)) for concept in profile.concepts]
 
 
+@pytest.mark.parametrize(
+    ("adjective", "country"),
+    [("Norwegian", "Norway"), ("Chinese", "China"), ("Russian", "Russia"), ("British", "United Kingdom")],
+)
+def test_a_nationality_names_the_country_of_today(adjective, country):
+    assert KnowledgeStore.load().lookup(adjective, "LOC").name == country
+
+
 def test_the_built_in_store_has_concepts_and_descriptions():
     profile = KnowledgeStore.load().lookup("Bergen")
     assert weights(profile) == [("city", 0.5), ("port", 0.5)]

@@ -5,16 +5,14 @@ import re
 from relweave.knowledge import KnowledgeStore
 from relweave.text.names import name_key
 
-# WordNet has these under no name like their own, or under a former state.
+# The rule below misses these. "Latin" is no place at all.
 _IRREGULAR = {
     "american": "United States",
     "british": "United Kingdom",
-    "chinese": "China",
     "czech": "Czech Republic",
     "dutch": "Netherlands",
     "irish": "Ireland",
     "latin": "Latin",
-    "russian": "Russia",
 }
 _ADJECTIVE = re.compile(r"\w{3}.*(?:an|ese|ish|ek)s?")
 _INSTITUTION_WORDS = (

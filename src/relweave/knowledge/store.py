@@ -132,7 +132,7 @@ class KnowledgeStore:
 
 
 def _safe_in_wordnet(name: str, usual: str, entity_type: str | None) -> bool:
-    """It has common nouns, takes any Johnson for a famous one, and has "Russian" under the Soviet Union."""
+    """It has common nouns, takes any Johnson for a famous one, and has "Rhodesian" under Zimbabwe."""
     if usual.islower() or entity_type not in ("LOC", "ORG", "PER", "MISC"):
         return False
     return " " in name or (entity_type in ("LOC", "ORG") and (name.isupper() or name[0].upper() == usual[0]))
