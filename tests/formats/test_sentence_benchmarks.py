@@ -3,7 +3,7 @@ import re
 import pytest
 
 from helpers import mention_texts
-from relweave import Document, read_documents
+from relweave import Document, InputError, read_documents
 from relweave.evaluation import score
 
 SEMEVAL = """\
@@ -39,8 +39,8 @@ def write_ace(folder, name, relations=ACE_FACTS):
     ids = {words: f"{name}-E{index}" for index, words in enumerate(ACE_MENTIONS)}
     parts = [
         f'<entity TYPE="{kind}"><entity_mention ID="{ids[words]}"><extent><charseq START="0" END="1"/></extent><head>'
-        f'<charseq START="{counted.index(words)}" END="{counted.index(words) + len(words) - 1}"/></head>'
-        "</entity_mention></entity>"
+        f'<charseq START="{counted.index(words)}" END="{counted.index(words) + len(words) - 1}">{words}</charseq>'
+        "</head></entity_mention></entity>"
         for words, kind in ACE_MENTIONS.items()
     ]
     for kind, *ends in relations:
@@ -119,3 +119,10 @@ def test_broken_ace_documents_are_named_and_the_rest_are_read(tmp_path):
     assert {document.extra["document"] for document in read_documents(tmp_path, on_error=errors.append)} == {"A3"}
     assert "A1.apf.xml: not usable as ACE annotations: an end of R1" in str(errors[0])
     assert "A2.sgm, is not beside it" in str(errors[1])
+
+
+def test_ace_text_whose_line_ends_have_changed_is_refused(tmp_path):
+    write_ace(tmp_path, "a")
+    (tmp_path / "a.sgm").write_bytes(SGM.replace("\n", "\r\n").encode())
+    with pytest.raises(InputError, match="line ends"):
+        list(read_documents(tmp_path))

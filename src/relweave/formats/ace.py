@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from relweave.document import Document, Span
 from relweave.errors import InputError
+from relweave.formats.labelled.spans import same_words
 from relweave.formats.records import Record
 from relweave.text.segments import segment
 
@@ -50,7 +51,8 @@ def read_ace(pieces: Iterator[str], name: str) -> Iterator[Record | InputError]:
     annotations = "".join(pieces)
     try:
         root = ElementTree.fromstring(annotations)  # noqa: S314 (expat fetches nothing, and limits expansion)
-        raw = _TAG.sub("", source_file.read_bytes().decode())
+        raw = _TAG.sub("", source_file.read_bytes().decode("utf-8-sig"))
+        _check_offsets(root, raw)
         text, mentions = _read_mentions(root, raw)
         facts = _read_facts(root, mentions)
     except (ElementTree.ParseError, ValueError) as error:
@@ -69,6 +71,14 @@ def read_ace(pieces: Iterator[str], name: str) -> Iterator[Record | InputError]:
         fields: dict[str, Any] = {"id": f"{source_file.stem}#{number}", "document": source_file.stem}
         fields |= {"text": text[start:end], "sentences": [[0, end - start]]}
         yield Record(fields | {"entities": entities, "relations": relations}, f"{name}: sentence {number}")
+
+
+def _check_offsets(root: ElementTree.Element, raw: str) -> None:
+    """A few heads may be spelled otherwise, as those with escapes are."""
+    heads = [head for head in root.iterfind(".//head/charseq") if head.text]
+    found = (raw[int(head.get("START", "")) : int(head.get("END", "")) + 1] for head in heads)
+    if 2 * sum(map(same_words, found, (str(head.text) for head in heads))) < len(heads):
+        raise ValueError("most heads are not at their offsets: the .sgm has been changed, perhaps in its line ends")
 
 
 def _read_mentions(root: ElementTree.Element, raw: str) -> tuple[str, dict[str, _Mention]]:
