@@ -6,8 +6,6 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-import clevercsv
-
 from relweave.errors import ErrorHandler, InputError
 from relweave.formats.records import encoding_error
 
@@ -42,6 +40,8 @@ def read_table(
                 return Table(
                     cells, delimiter, _checked(_quoted_rows(lines, delimiter, number, name, on_error), name, on_error)
                 )
+    import clevercsv  # slow to import
+
     text = "".join(sample).replace("\0", "").encode(errors="replace").decode()
     dialect = clevercsv.Detector().detect(text, delimiters=_DELIMITERS) if text.strip() else None
     delimiter = (dialect and dialect.delimiter) or "\t"

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import quoteattr
 
 from msgspec import Struct
 
@@ -104,6 +103,8 @@ def settings_file(path: Path) -> Path:
 
 def write_label_studio(documents: Iterable[Document], path: Path) -> Counter[str]:
     """Beside the tasks goes the labelling interface for their labels."""
+    from xml.sax.saxutils import quoteattr  # slow to import
+
     lost, types, relations = Counter[str](), set[str](), {SAME}
 
     def tasks() -> Iterator[dict[str, Any]]:
