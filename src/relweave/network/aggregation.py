@@ -26,6 +26,6 @@ def mixed_attention(local: Tensor, known: Tensor, sentences: Tensor, presence: T
 
 def shared_attention(attention: Tensor, entity_tokens: Tensor) -> Tensor:
     """For each pair, a distribution over the tokens that both ends attend to (ATLOP, Zhou et al. 2021)."""
-    by_token = (entity_tokens @ attention).permute(2, 1, 0)
+    by_token = (entity_tokens @ attention).flatten(0, -3).permute(2, 1, 0)
     shared = (by_token @ by_token.transpose(1, 2)).permute(1, 2, 0).float()
     return shared / (shared.sum(-1, keepdim=True) + 1e-12)

@@ -42,9 +42,9 @@ class TextEncoder(nn.Module):
         return vectors
 
     def forward(self, token_ids: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
-        """Each token's vector, and the last layer's attention as (heads, tokens, tokens)."""
+        """Each token's vector, and the last layer's attention as (1, heads, tokens, tokens)."""
         tokens, attention = self._read(token_ids[None], shapes[None], None)
-        return tokens.squeeze(0), attention.squeeze(0)
+        return tokens.squeeze(0), attention  # ONNX would copy it to squeeze it
 
     def encode_together(self, token_ids: Sequence[Tensor], shapes: Sequence[Tensor]) -> list[tuple[Tensor, Tensor]]:
         """What each window gives alone, from one pass."""

@@ -49,6 +49,10 @@ def export_network(network: Network, manifest: Manifest, tokenizer: TextTokenize
     if transformer.config.model_type == "bert" and not network.settings.encode_descriptions:
         for layer in transformer.encoder.layer[:-1]:
             layer.attention.self = FusedAttention(layer.attention.self)
+        # A window has no padding, but a traced model adds a mask all the same.
+        transformer.encoder.layer[-1].attention.self.register_forward_pre_hook(
+            lambda _, arguments, named: (arguments, named | {"attention_mask": None}), with_kwargs=True
+        )
     save_file(quantised.state_dict(), folder / INT8_WEIGHTS)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     for stage, (inputs, output_names) in _trace_inputs(network, manifest, tokenizer).items():
