@@ -40,6 +40,11 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+def joined(lists: list[str] | None) -> str | None:
+    """An option that takes a list may also be repeated."""
+    return None if lists is None else ",".join(lists)
+
+
 def printable(text: str) -> str:
     """Text from a file cannot steer the terminal."""
     return _CONTROL.sub("\ufffd", text)

@@ -20,6 +20,7 @@ from relweave.cli.common import (
     TextColumnOption,
     ThresholdOption,
     WorkersOption,
+    joined,
     refuse_overwriting,
 )
 from relweave.cli.results import T, deliver, unless_all_failed
@@ -53,8 +54,7 @@ def extract(
     if output is None and (resume or update):
         raise UsageError("--resume and --update need the file of the earlier run: give it with -o")
     refuse_overwriting(output, [*inputs, knowledge])
-    chosen = None if relations is None else ",".join(relations)
-    extractor = Extractor.load(model, knowledge=knowledge, relations=chosen, threshold=threshold)
+    extractor = Extractor.load(model, knowledge=knowledge, relations=joined(relations), threshold=threshold)
     problems = Problems()
     documents = read_documents(
         *inputs, format=input_format, encoding=encoding, text_column=text_column, on_error=problems

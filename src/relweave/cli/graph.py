@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli.common import EncodingOption, KnowledgeOption, Problems, RelationsOption, refuse_overwriting, report
+from relweave.cli.common import (
+    EncodingOption,
+    KnowledgeOption,
+    Problems,
+    RelationsOption,
+    joined,
+    refuse_overwriting,
+    report,
+)
 from relweave.cli.results import counted, unless_all_failed
 from relweave.errors import UsageError
 from relweave.extraction.folder import builtin_labels
@@ -48,19 +56,19 @@ def graph(
         documents = unless_all_failed(
             counted(read_documents(*results, encoding=encoding, on_error=problems), monitor), problems
         )
-        merged = build_graph(documents, knowledge=store, relations=None if relations is None else ",".join(relations))
+        merged = build_graph(documents, knowledge=store, relations=joined(relations))
     if not merged.edges:
         report("The documents hold no facts: `graph` takes the output of `extract` or `label`.")
     merged = merged.about(*entity) if entity else merged
     merged = merged.above(threshold) if threshold else merged
     merged = merged if table is None else merged.marked(table)
     write(merged, output)
-    joined = [(node.id, node.name, node.type, alias) for node in merged.nodes.values() for alias in node.aliases]
+    aliases = [(node.id, node.name, node.type, alias) for node in merged.nodes.values() for alias in node.aliases]
     if merges:
-        write_sheet(merges, [("id", "name", "type", "merged name"), *joined])
+        write_sheet(merges, [("id", "name", "type", "merged name"), *aliases])
     report(f"{output} holds {len(merged.edges):,} facts between {len(merged.nodes):,} entities.")
     if table is not None:
         report(f"{known} has {sum(bool(edge.known) for edge in merged.edges):,} of them.")
-    if joined and not merges:
-        report(f"{len(joined):,} names were merged into others: --merges FILE lists them.")
+    if aliases and not merges:
+        report(f"{len(aliases):,} names were merged into others: --merges FILE lists them.")
     problems.exit_if_any()

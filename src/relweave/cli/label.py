@@ -15,6 +15,7 @@ from relweave.cli.common import (
     TextColumnOption,
     WorkersOption,
     console,
+    joined,
     refuse_overwriting,
     report,
     table,
@@ -147,7 +148,7 @@ def _read_table(
         facts = FactTable.read(
             *tables,
             columns=columns,
-            relations=None if relations is None else ",".join(relations),
+            relations=joined(relations),
             min_count=min_count,
             labels=builtin_labels(),
             encoding=encoding,

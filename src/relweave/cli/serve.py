@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from relweave.cli.common import KnowledgeOption, ModelOption, RelationsOption, ThresholdOption, WorkersOption, report
+from relweave.cli.common import (
+    KnowledgeOption,
+    ModelOption,
+    RelationsOption,
+    ThresholdOption,
+    WorkersOption,
+    joined,
+    report,
+)
 from relweave.extraction.extractor import Extractor
 
 
@@ -22,7 +30,6 @@ def serve(
     """Serve an HTTP API, and a page to explore a text's graph. Needs the `serve` extra."""
     from relweave import web
 
-    chosen = None if relations is None else ",".join(relations)
-    extractor = Extractor.load(model, knowledge=knowledge, relations=chosen, threshold=threshold)
+    extractor = Extractor.load(model, knowledge=knowledge, relations=joined(relations), threshold=threshold)
     app = web.create_app(extractor, workers=workers, queue=queue, max_bytes=max_bytes)
     web.serve(app, host, port, lambda address: report(f"Serving at {address} (API: /docs). Ctrl-C stops it."))

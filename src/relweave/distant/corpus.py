@@ -19,7 +19,7 @@ from relweave.formats.inputs import Format, read_records, to_documents
 from relweave.formats.mediawiki import Page
 from relweave.formats.records import Record
 from relweave.running.cluster import ray_map
-from relweave.running.workers import ordered_map
+from relweave.running.workers import batched_by_weight, ordered_map
 
 T = TypeVar("T")
 
@@ -76,7 +76,8 @@ def label_and_convert(
                 parts.append(read(source, on_error=on_error))
             else:
                 parts.append(_piped(read(source, on_error=on_error), table, files))
-        prepare, batches = partial(_batch_labeller, table, options, convert), _batches(chain(*parts))
+        prepare = partial(_batch_labeller, table, options, convert)
+        batches = batched_by_weight(chain(*parts), _CHARACTERS_AT_ONCE, lambda one: _PER_RECORD + _length(one.fields))
         if options.ray is None:
             labelled = ordered_map(prepare(), batches, options.workers, processes=True)
         else:
@@ -117,21 +118,6 @@ def _copied(records: Iterable[Record], spool: IO[bytes]) -> Iterator[Record]:
     for record in records:
         spool.write(msgspec.json.encode(record) + b"\n")
         yield record
-
-
-def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    batch, size = [], 0
-    try:
-        for record in records:
-            batch.append(record)
-            size += _PER_RECORD + _length(record.fields)
-            if size >= _CHARACTERS_AT_ONCE:
-                yield batch
-                batch, size = [], 0
-    except InputError:
-        yield batch
-        raise
-    yield batch
 
 
 def _length(fields: Any) -> int:

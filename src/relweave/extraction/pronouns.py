@@ -11,7 +11,7 @@ from relweave.document import Document, Span
 from relweave.extraction.manifest import Manifest
 from relweave.extraction.model import Participant
 from relweave.features.tokens import Tokens, Window
-from relweave.text.names import is_person_type
+from relweave.text.names import VALUE_TYPES, is_person_type
 from relweave.text.subjects import Named, opening_subject
 
 _PERSONAL = re.compile(r"\b(?:(?P<she>[Ss]he|[Hh]er)|(?P<he>[Hh]e|[Hh]is|[Hh]im))\b")
@@ -21,7 +21,6 @@ _IMPERSONAL = re.compile(r"Its?\b|The ([a-z]+)(?= )")
 _INTRODUCTION = re.compile(
     r"(?:[^()]|\([^()]{0,400}\)){0,80}?\b(?:is|was|are|were) (?:an?|the|one)\b|,? (?:\(|was born)"
 )
-_VALUE_TYPES = ("TIME", "NUM")
 _REMEMBERED = 8
 _DESCRIBING_CHARACTERS = 500
 
@@ -77,7 +76,7 @@ class Pronouns:
         tokens, manifest = self._tokens, self._manifest
         named = defaultdict(list)
         for index, one in present.items():
-            if manifest.type_name(one.type_index) not in _VALUE_TYPES:
+            if manifest.type_name(one.type_index) not in VALUE_TYPES:
                 for first, stop in one.spans.tolist():
                     named[tokens.sentences[first]].append(Named(tokens.starts[first], tokens.ends[stop - 1], index))
         for sentence in range(max(self._read + 1, sentences.start), sentences.stop):

@@ -9,9 +9,8 @@ from relweave.distant.numbering import table_key
 from relweave.graph.model import Node
 from relweave.graph.places import is_local_institution, place_of_adjective
 from relweave.knowledge import KnowledgeStore
-from relweave.text.names import LEGAL_FORM, TITLES, is_person_type, parse_name, personal_words
+from relweave.text.names import LEGAL_FORM, TITLES, VALUE_TYPES, is_person_type, parse_name, personal_words
 
-_VALUE_TYPES = ("TIME", "NUM")
 _ARTICLE = re.compile(r"^the\s+", re.IGNORECASE)
 _TITLE = re.compile(rf"^(?:(?:{'|'.join(TITLES - {'mrs', 'lady'})})\.?\s+)+(?=\S+\s+\S)", re.IGNORECASE)
 _DOTTED = re.compile(r"(?<=\b[^\W\d])\.")
@@ -39,14 +38,14 @@ class Identities:
             numbers = self._in_their_place(numbers, mention_counts)
         self._spellings.update((number, name) for number, (name, _) in zip(numbers, entities, strict=True))
         self._documents.append(
-            tuple({n for n, (_, kind) in zip(numbers, entities, strict=True) if kind not in _VALUE_TYPES})
+            tuple({n for n, (_, kind) in zip(numbers, entities, strict=True) if kind not in VALUE_TYPES})
         )
         return numbers
 
     def _number(self, name: str, kind: str | None) -> int:
         is_local = kind == "ORG" and is_local_institution(name)
         usual = place_of_adjective(name, self._store) if kind == "LOC" else None
-        if not (usual or is_local or kind in _VALUE_TYPES):
+        if not (usual or is_local or kind in VALUE_TYPES):
             usual = self._store.usual_name(name, kind)
         number = self._by_spelling[name, kind] = self._number_of((_plain(usual or name, kind), kind))
         if usual:
@@ -121,7 +120,7 @@ class Identities:
 
 def _plain(name: str, kind: str | None) -> str:
     name = _ARTICLE.sub("", name)
-    if kind not in _VALUE_TYPES:
+    if kind not in VALUE_TYPES:
         name = _DOTTED.sub("", (_TITLE if is_person_type(kind) else LEGAL_FORM).sub("", name))
     return table_key(name)
 
@@ -129,4 +128,4 @@ def _plain(name: str, kind: str | None) -> str:
 def _is_short(name: str, kind: str | None) -> bool:
     if is_person_type(kind):
         return name.count(" ") <= 1 and len(personal_words(parse_name(name))) == 1
-    return name.isupper() and " " not in name and kind not in _VALUE_TYPES
+    return name.isupper() and " " not in name and kind not in VALUE_TYPES

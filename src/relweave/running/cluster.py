@@ -11,6 +11,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from relweave.errors import RelweaveError, UsageError, needs_extra
+from relweave.running.workers import batched_by_weight
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,8 +33,9 @@ def ray_map(
     with _connected(address, workers) as ray:
         recipe = ray.put(prepare)
         cores = workers or max(int(ray.cluster_resources().get("CPU", 0)), 1)
-        blocks = _grouped(map(pickle.dumps, items), _BLOCK_BYTES, _BLOCK_BYTES)
-        for some in _grouped(map(pickle.dumps, blocks), _ROUND_BYTES, cores * _BLOCKS_PER_CORE):
+        blocks = map(pickle.dumps, batched_by_weight(map(pickle.dumps, items), _BLOCK_BYTES, len))
+        least = _ROUND_BYTES / (cores * _BLOCKS_PER_CORE)
+        for some in batched_by_weight(blocks, _ROUND_BYTES, lambda block: max(len(block), least)):
             dataset = ray.data.from_items(some, override_num_blocks=len(some))
             dataset = dataset.map(_work, fn_args=[recipe], compute=ray.data.TaskPoolStrategy(size=workers))
             context = dataset.context
@@ -84,21 +86,6 @@ def _listens(host: str, port: str) -> bool:
     except (OSError, ValueError, OverflowError):
         return False
     return True
-
-
-def _grouped(items: Iterator[bytes], most_bytes: int, most_items: int) -> Iterator[list[bytes]]:
-    group, size = [], 0
-    try:
-        for item in items:
-            group.append(item)
-            size += len(item)
-            if size >= most_bytes or len(group) >= most_items:
-                yield group
-                group, size = [], 0
-    except RelweaveError:  # a failing source is raised in its turn, after what it had already given
-        yield from [group] if group else []
-        raise
-    yield from [group] if group else []
 
 
 def _unpack(block: bytes) -> Any:

@@ -10,6 +10,8 @@ from queue import Queue
 from threading import Thread
 from typing import Any, TypeVar
 
+from relweave.errors import RelweaveError
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -24,6 +26,21 @@ def core_count() -> int:
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
+
+
+def batched_by_weight(items: Iterable[T], limit: float, weigh: Callable[[T], float]) -> Iterator[list[T]]:
+    """Each batch ends when it reaches the limit. A failing source is raised after what it had already given."""
+    batch, weight = [], 0.0
+    try:
+        for item in items:
+            batch.append(item)
+            if (weight := weight + weigh(item)) >= limit:
+                yield batch
+                batch, weight = [], 0.0
+    except RelweaveError:
+        yield from [batch] if batch else []
+        raise
+    yield from [batch] if batch else []
 
 
 def ordered_map(

@@ -28,6 +28,7 @@ _QUALIFIER = re.compile(r"(?<=\S) \((?:[^()]|\([^()]*\))*\)$")
 LEGAL_FORM = re.compile(r"(?<=\w),?\s(?:inc|corp|corporation|ltd|limited|llc|plc|gmbh)\.?$", re.IGNORECASE)
 _REGION = re.compile(r"(?<=\w), [A-Z][\w.]*( [A-Z]\w*){0,2}$")
 STEM_LENGTH = 4
+VALUE_TYPES = ("TIME", "NUM")
 _WRAP = r"[ \t]*+(?>\r\n|[\r\n])[ \t]*+"
 WORD_BREAK = re.compile(
     rf"-(?<=[^\W\d]-){_WRAP}(?=[a-zß-ÿ])(?!(?:and|or) )|(?<=\w-){_WRAP}(?=\w)(?!(?:and|or) )|\xad(?:{_WRAP})?"
