@@ -1,7 +1,7 @@
 """Accuracy and cost on long documents, made by joining Re-DocRED's articles."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from measuring import measure
 from relweave import Document, Entity, Extractor, Mention, read_documents, write_documents
 from relweave.evaluation import as_entities_given, as_raw_text, score
-from relweave.running.workers import batched
 
 AT_A_TIME = 10
 FILES = ("redocred/test_revised.json.gz", "redocred/dev_revised.json.gz")

@@ -3,7 +3,8 @@ from pathlib import Path
 from random import Random
 from xml.sax.saxutils import escape
 
-from relweave.distant import FactTable
+from relweave import Document
+from relweave.distant import FactTable, Labeller
 from relweave.formats.facts import Triple
 
 ROOT = Path(__file__).parent.parent
@@ -101,3 +102,8 @@ def korean_people(count, seed):
         records.append({"text": " ".join([f"{name}은 대한민국의 가수이다.", *later])})
         facts += [(name, "출생지", born), (name, "학교", f"{school}대학교"), (f"{other}시장", "위치", other)]
     return records, facts
+
+
+def labelled_korean(count, seed):
+    records, facts = korean_people(count, seed)
+    return [*map(Labeller(fact_table(*facts)), map(Document.from_dict, records))]

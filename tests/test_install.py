@@ -51,7 +51,7 @@ def test_a_missing_extra_gives_the_install_command(installed, preset, extra):
     done = installed("train", "-", "-o", "model", "--preset", preset)
     assert done.returncode == 1
     assert done.stderr.startswith(f"relweave: this needs the `{extra}` extra")
-    assert "pip install" in done.stderr
+    assert ("Python 3.13" if extra == "paragraph" and sys.version_info >= (3, 14) else "pip install") in done.stderr
 
 
 @pytest.mark.parametrize(("command", "extra"), [(["serve"], "serve"), (["extract", "-", "--ray", "local"], "ray")])

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -102,12 +102,11 @@ class Document(_Part, kw_only=True):
             raise InputError(str(error), self.source) from None
 
 
-_P = TypeVar("_P", bound=_Part)
 _Invalid = msgspec.ValidationError
 _NOT_WRITTEN = ("extra", "source")
 
 
-def _parse(kind: type[_P], record: Any, where: str, **parsed: Any) -> _P:
+def _parse[P: _Part](kind: type[P], record: Any, where: str, **parsed: Any) -> P:
     known: dict[str, Any] = {}
     extra: dict[str, Any] = {}
     for key, value in _object(record, where).items():
@@ -158,7 +157,7 @@ def _parse_lists(record: Any, where: str, **kinds: type[_Part]) -> dict[str, lis
     }
 
 
-def _parse_document(kind: type[_P], record: Any) -> _P:
+def _parse_document[P: _Part](kind: type[P], record: Any) -> P:
     parsed: dict[str, Any] = _parse_lists(record, "document", subjects=Subject)
     entities = []
     for index, (item, where) in enumerate(_items(record, "entities", "document")):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -46,6 +47,9 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        if extra == "paragraph" and sys.version_info >= (3, 14):
+            cause = "this needs the `paragraph` extra, and so Python 3.13: gensim has no build for a later one"
+            raise MissingExtraError(cause) from None
         command = f"pip install {shlex.quote(f'relweave[{extra}] @ {_installed_from()}')}"
         raise MissingExtraError(f"this needs the `{extra}` extra ({error.name} is missing). Run: {command}") from None
 

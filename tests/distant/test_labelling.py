@@ -1,10 +1,12 @@
+import subprocess
+import sys
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import entity, fact_table, labels, mention_texts
+from helpers import COMPANIES, entity, fact_table, labels, mention_texts
 from relweave import Document
 from relweave.distant import Labeller
 
@@ -190,3 +192,15 @@ def test_a_name_hyphenated_across_lines_is_matched_whole():
     text = "We saw Copen-\nhagen and Baden-\r\nBaden, and a port-\nable Oslo\xadfjord."
     found = names_in(text, "Copenhagen", "Baden-Baden", "port", "Oslo")
     assert found == [["Copen-\nhagen"], ["Baden-\r\nBaden"]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems need the guard")
+def test_a_script_needs_no_main_guard(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import sys\n"
+        "from relweave.distant import FactTable, label_corpus\n"
+        "print(len(list(label_corpus([sys.argv[1]], FactTable.read(sys.argv[2])))))\n"
+    )
+    corpus = COMPANIES / "corpus.jsonl"
+    printed = subprocess.check_output([sys.executable, script, corpus, COMPANIES / "facts.csv"], text=True)
+    assert printed.split() == [str(len(corpus.read_text().splitlines()))]

@@ -23,7 +23,7 @@ from relweave.cli.common import (
     joined,
     refuse_overwriting,
 )
-from relweave.cli.results import T, deliver, unless_all_failed
+from relweave.cli.results import deliver, unless_all_failed
 from relweave.errors import UsageError, ignore_error
 from relweave.extraction.extractor import Extractor
 from relweave.extraction.to_file import extract_to_file
@@ -92,7 +92,7 @@ def _count(inputs: list[Path], input_format: Format | None, encoding: str, colum
     )
 
 
-def _with_progress(results: Iterable[T], monitor: ConsoleMonitor, count: Callable[[], int | None]) -> Iterator[T]:
+def _with_progress[T](results: Iterable[T], monitor: ConsoleMonitor, count: Callable[[], int | None]) -> Iterator[T]:
     total: list[int | None] = [None]
     for done, document in enumerate(results, start=1):
         if done == 1:  # in the background, and not before the first result

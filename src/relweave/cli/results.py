@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -14,8 +13,6 @@ from relweave.features.entities import entity_name
 from relweave.formats.jsonl import write_lines
 from relweave.running.progress import ConsoleMonitor
 from relweave.text.names import tidy_name
-
-T = TypeVar("T")
 
 
 def deliver(lines: Iterable[bytes], output: Path | None, monitor: ConsoleMonitor, problems: Problems) -> None:
@@ -33,13 +30,13 @@ def deliver(lines: Iterable[bytes], output: Path | None, monitor: ConsoleMonitor
                 pipe.flush()
 
 
-def counted(results: Iterable[T], monitor: ConsoleMonitor) -> Iterator[T]:
+def counted[T](results: Iterable[T], monitor: ConsoleMonitor) -> Iterator[T]:
     for done, result in enumerate(results, start=1):
         monitor.advance(done, None)
         yield result
 
 
-def unless_all_failed(results: Iterable[T], problems: Problems) -> Iterator[T]:
+def unless_all_failed[T](results: Iterable[T], problems: Problems) -> Iterator[T]:
     """A mistyped input must not replace earlier results with an empty file."""
     empty = True
     for result in results:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
@@ -20,8 +20,6 @@ from relweave.formats.mediawiki import Page
 from relweave.formats.records import Record
 from relweave.running.cluster import ray_map
 from relweave.running.workers import batched_by_weight, ordered_map
-
-T = TypeVar("T")
 
 _CHARACTERS_AT_ONCE = 100_000
 _PER_RECORD = 1000
@@ -56,7 +54,7 @@ def label_corpus(
     return label_and_convert(sources, table, options or Labelling(), _unchanged, summary or Summary(), on_error)
 
 
-def label_and_convert(
+def label_and_convert[T](
     sources: Sequence[Source],
     table: FactTable,
     options: Labelling,
@@ -127,14 +125,14 @@ def _length(fields: Any) -> int:
     return len(text) if isinstance(text, str) else 0
 
 
-def _batch_labeller(
+def _batch_labeller[T](
     table: FactTable, options: Labelling, convert: Callable[[Document], T]
 ) -> Callable[[list[Record]], tuple[list[T], list[InputError], Summary]]:
     labeller = Labeller(table, subject=options.subject, links_only=options.links_only)
     return partial(_label_batch, labeller, options.withheld, convert)
 
 
-def _label_batch(
+def _label_batch[T](
     labeller: Labeller, withheld: Withheld | None, convert: Callable[[Document], T], records: list[Record]
 ) -> tuple[list[T], list[InputError], Summary]:
     results, summary = [], Summary()

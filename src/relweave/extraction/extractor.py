@@ -6,7 +6,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -26,8 +26,6 @@ from relweave.running.cluster import ray_map
 from relweave.running.workers import core_count, ordered_map
 from relweave.text.segments import segment
 
-T = TypeVar("T")
-R = TypeVar("R")
 Input = str | Document | Mapping[str, Any]
 """A text, a document, or a document as a dictionary."""
 
@@ -130,7 +128,7 @@ class Extractor:
             raise UsageError("pipe takes many documents: call the extractor itself on a single one")
         yield from self.run(Extractor.__call__, documents, workers=workers, on_error=on_error, live=live, ray=ray)
 
-    def run(
+    def run[T, R](
         self,
         step: Callable[..., R],
         items: Iterable[T],
@@ -217,14 +215,14 @@ class Extractor:
         ]
 
 
-def _attempt(step: Callable[..., R], extractor: Extractor, workers: int | None, item: Any) -> R | InputError:
+def _attempt[R](step: Callable[..., R], extractor: Extractor, workers: int | None, item: Any) -> R | InputError:
     try:
         return step(extractor, item, workers=workers)
     except InputError as error:
         return error
 
 
-def _load_on_worker(
+def _load_on_worker[R](
     step: Callable[..., R],
     paths: list[Path | None],
     relations: RelationChoice | None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from relweave.knowledge import KnowledgeStore
 if TYPE_CHECKING:
     from relweave.linear.model import LinearModel
 
-AnyModel: TypeAlias = "Model | LinearModel"
+type AnyModel = "Model | LinearModel"
 STAGES = ("encode", "describe", "link", "relate")
 Backend = Callable[[str, Arrays], Arrays]
 """Runs one stage of the network."""

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
 from relweave.errors import InputError
-
-T = TypeVar("T")
 
 MAX_RECORD_CHARACTERS = 100_000_000
 
@@ -37,7 +35,7 @@ def too_long(source: str) -> InputError:
     return InputError(f"the record is over the limit of {MAX_RECORD_CHARACTERS:,} characters", source)
 
 
-def checked(fields: Any, kind: type[T], what: str, source: str | None) -> T:
+def checked[T](fields: Any, kind: type[T], what: str, source: str | None) -> T:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import batched, pairwise
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from relweave.document import Document, Span
 from relweave.formats.linked_text import Link
 from relweave.linear.hashed import Hashed, HashedWeights, Part
 from relweave.linear.words import TOKEN, pieces, shape
-from relweave.running.workers import batched
 from relweave.text.korean import are_particles, is_hangul
 from relweave.text.matching import match_key
 from relweave.text.names import FUNCTION_WORDS, tidy_name

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import batched
 from random import Random
 
 import numpy as np
@@ -18,7 +19,6 @@ from relweave.linear.roles import collect_roles
 from relweave.linear.scorer import Chosen, draw_sample
 from relweave.linear.settings import LinearSettings, ParagraphSettings
 from relweave.running.progress import Monitor
-from relweave.running.workers import batched
 
 _UNRELATED_FOR_EACH = 8
 _NAMELESS_WEIGHTS = {"related": 0.3, "relations": 0.05}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, Self
 
 import msgspec
@@ -14,7 +15,6 @@ from relweave.linear.ngrams import PairFeatures
 from relweave.linear.pairs import Instance, Reading
 from relweave.linear.roles import Roles
 from relweave.linear.scorer import Chances
-from relweave.running.workers import batched
 
 _INSTANCES_AT_ONCE = 1000
 

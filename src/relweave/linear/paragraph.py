@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from relweave.linear.pairs import Instance, Reading
 from relweave.linear.scorer import Chances
 from relweave.linear.sentence_vectors import ParagraphVectors, SentenceVectors, TagVectors, unit
 from relweave.linear.settings import ParagraphSettings
-from relweave.running.workers import batched
 
 Label = tuple[tuple[int, int], int]
 """A pair and its relation's number."""

@@ -107,7 +107,7 @@ def _softmax_regression(
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
             warnings.catch_warnings(action="ignore", category=UserWarning),
         ):
-            model = LogisticRegression(C=1 / settings.regularisation, solver="lbfgs").fit(inputs, classes, weights)
+            model = LogisticRegression(alpha=settings.regularisation, solver="lbfgs").fit(inputs, classes, weights)
         fitted = seen[-len(model.coef_) :]  # of two classes, only the second has weights
         matrix[:, fitted], bias[fitted] = model.coef_.T, model.intercept_ - model.coef_ @ centre
     return matrix, bias

@@ -37,11 +37,12 @@ def fit_weights(
     keys, counts = np.unique(matrix.indices.astype(np.uint32), return_counts=True)
     columns = np.searchsorted(keys.astype(np.int64), matrix.indices).astype(np.int32)
     commonest = np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // len(classes)]
-    kept = np.sort(commonest[counts[commonest] >= min(min_count, counts.max())])
+    kept = np.sort(commonest[counts[commonest] >= min(min_count, int(counts.max()))])
     matrix = csr_matrix((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(keys)))[:, kept]
     fit = partial(_fit_class, matrix, weights, regularisation, seed, sample=len(classes) > 1)
     # In turn, since liblinear has one random state for all threads.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", "The (solver 'liblinear'|parameter 'dual') was deprecated", FutureWarning)
         fitted, bias = zip(*map(fit, classes), strict=True)
     return HashedWeights(keys[kept], np.stack(fitted, axis=1), np.array(bias, dtype=np.float32))
 
@@ -56,7 +57,7 @@ def _fit_class(
     others = np.random.default_rng(seed).permutation(others)[: round(share * len(others))]
     rows = np.concatenate([own, others])
     model = LogisticRegression(
-        C=1 / regularisation, solver="liblinear", dual=True, tol=0.1, max_iter=30, random_state=seed
+        alpha=regularisation, solver="liblinear", dual=True, tol=0.1, max_iter=30, random_state=seed
     )
     model.fit(matrix[rows], np.arange(len(rows)) < len(own), np.concatenate([weights[own], weights[others] / share]))
     return model.coef_[0].astype(np.float16), float(model.intercept_[0])

@@ -1,12 +1,10 @@
 """Int8 layers for export. Their tensors are the shipped weights, so the graphs and training read one file."""
 
 import copy
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-
-M = TypeVar("M", bound=nn.Module)
 
 # Without VNNI, x86 adds two 8-bit products in 16 bits. Weights within 64 cannot overflow that.
 _LINEAR_RANGE = 64
@@ -80,7 +78,7 @@ class FusedAttention(nn.Module):
         ), None
 
 
-def quantise(network: M) -> M:
+def quantise[M: nn.Module](network: M) -> M:
     """A copy, for export only, whose large layers are int8."""
     network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
     for name, module in list(network.named_modules()):

@@ -8,13 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from relweave.errors import RelweaveError, UsageError, needs_extra
 from relweave.running.workers import batched_by_weight
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 LOCAL = "local"
 _CONNECT_SECONDS = 5
@@ -23,7 +20,7 @@ _BLOCKS_PER_CORE = 200
 _ROUND_BYTES = 256_000_000
 
 
-def ray_map(
+def ray_map[T, R](
     prepare: Callable[[], Callable[[T], R]], items: Iterable[T], address: str, workers: int | None
 ) -> Iterator[R]:
     """Yield `prepare()(item)` for each item. Each worker calls `prepare` once, and Ray redoes the work of a lost one.

@@ -2,33 +2,26 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import islice
+from multiprocessing import get_context
 from queue import Queue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from relweave.errors import RelweaveError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _AHEAD_PER_WORKER = 4
 _adopted: list[Callable[[Any], Any]] = []
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
-
-
-def batched_by_weight(items: Iterable[T], limit: float, weigh: Callable[[T], float]) -> Iterator[list[T]]:
+def batched_by_weight[T](items: Iterable[T], limit: float, weigh: Callable[[T], float]) -> Iterator[list[T]]:
     """Each batch ends when it reaches the limit. A failing source is raised after what it had already given."""
     batch, weight = [], 0.0
     try:
@@ -43,7 +36,7 @@ def batched_by_weight(items: Iterable[T], limit: float, weigh: Callable[[T], flo
     yield from [batch] if batch else []
 
 
-def ordered_map(
+def ordered_map[T, R](
     function: Callable[[T], R],
     items: Iterable[T],
     workers: int | None = None,
@@ -60,7 +53,9 @@ def ordered_map(
     workers = core_count() if workers is None else workers
     pool: Executor
     if processes:
-        pool, function = ProcessPoolExecutor(workers, initializer=_adopt, initargs=(function,)), _call_adopted
+        # Forked workers share those tables, and do not run the user's script again.
+        context = get_context("fork" if sys.platform == "linux" else None)
+        pool, function = ProcessPoolExecutor(workers, context, _adopt, (function,)), _call_adopted
     else:
         pool = ThreadPoolExecutor(workers)
     try:
@@ -80,7 +75,7 @@ def _call_adopted(item: Any) -> Any:
     return _adopted[-1](item)
 
 
-def _submit(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+def _submit[T, R](pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
     try:
         for item in items:
             yield pool.submit(function, item)
@@ -91,7 +86,7 @@ def _submit(pool: Executor, function: Callable[[T], R], items: Iterable[T]) -> I
         yield failed
 
 
-def _read_ahead(futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
+def _read_ahead[R](futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
     pending: deque[Future[R]] = deque()
     for future in futures:
         pending.append(future)
@@ -100,7 +95,7 @@ def _read_ahead(futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
     yield from pending
 
 
-def _read_in_background(futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
+def _read_in_background[R](futures: Iterator[Future[R]], size: int) -> Iterator[Future[R]]:
     pending: Queue[Future[R] | None] = Queue(size)
 
     def read() -> None:

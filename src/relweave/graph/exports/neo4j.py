@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
+from itertools import batched
 from pathlib import Path
 
 from relweave.graph.model import Graph
 from relweave.running.output import replacing
-from relweave.running.workers import batched
 
 _AT_ONCE = 1000
 _LABEL = "Entity"

@@ -1,6 +1,6 @@
 """A flat table for spreadsheets, and JSON with all that the graph holds."""
 
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 
 import msgspec
@@ -8,7 +8,6 @@ import msgspec
 from relweave.formats.sheet import write_sheet
 from relweave.graph.model import Graph
 from relweave.running.output import replacing
-from relweave.running.workers import batched
 
 _HEADER = "head relation tail confidence known head_type tail_type label documents evidence head_id tail_id"
 _AT_ONCE = 10_000

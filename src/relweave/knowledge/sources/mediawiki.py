@@ -1,14 +1,14 @@
 """A MediaWiki dump: each article's first two paragraphs, and its redirects. This is MIUK's ProBase_Desp."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import batched, islice
 
 from relweave.errors import InputError
 from relweave.formats.mediawiki import Page, read_dump
 from relweave.formats.wikitext import paragraphs
 from relweave.knowledge.sources.context import Context
-from relweave.running.workers import batched, ordered_map
+from relweave.running.workers import ordered_map
 from relweave.text.names import unqualified
 
 _PAGES_AT_ONCE = 32
@@ -32,7 +32,7 @@ def read(lines: Iterator[str], context: Context) -> None:
                 context.statements.alias(bare, title)
 
 
-def _describe(pages: list[Page]) -> list[tuple[str, str]]:
+def _describe(pages: Iterable[Page]) -> list[tuple[str, str]]:
     articles = (page for page in pages if not _DISAMBIGUATION.search(page.wikitext))
     openings = ((page.title, islice(paragraphs(page.wikitext, page.media_prefixes), 2)) for page in articles)
     return [(title, " ".join(paragraph.text for paragraph in opening)) for title, opening in openings]

@@ -1,7 +1,7 @@
 """Wikidata's JSON dump, an entity a line: labels, aliases, descriptions, `instance of` and `subclass of`."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -14,7 +14,6 @@ from relweave.knowledge.sources.context import Context
 _IS_A = ("P31", "P279")
 _ALL_LANGUAGES = "mul"
 
-T = TypeVar("T")
 _Map = dict[str, Raw] | tuple[()]
 """Older dumps write an empty map as a list."""
 
@@ -56,7 +55,7 @@ def read(lines: Iterator[str], context: Context) -> None:
                 context.on_error(InputError(f"not a Wikidata entity: {error}", f"{context.name}:{number}"))
 
 
-def _pick(values: _Map, keys: tuple[str, ...], kind: type[T]) -> list[T]:
+def _pick[T](values: _Map, keys: tuple[str, ...], kind: type[T]) -> list[T]:
     return [msgspec.json.decode(values[key], type=kind) for key in keys if values and key in values]
 
 
