@@ -28,16 +28,19 @@ SECOND = Settings(
     epochs=4, batch_size=8, learning_rate=7e-4, excerpts=0.12, short_repeats=2, soft_labels=True, balancing=0.35
 )
 THIRD = replace(SECOND, epochs=1, encoder_learning_rate=7e-5, learning_rate=3e-4, excerpts=0.06, long_share=0.3)
+# The threshold leaves equal room above 80% of facts found and 90% of traps avoided, on the prose dev set.
+FOURTH = replace(THIRD, epochs=2, short_repeats=1, lowest_threshold=0.4)
 DEV_DOCUMENTS = 100
 VERDICTS = Path(__file__).with_name("verdicts.tsv.gz")
 CONTRASTS = Path(__file__).with_name("contrasts.jsonl.gz")
+RIVALS = Path(__file__).with_name("rivals.jsonl.gz")
 CREDITS = """
 ## Sources
 
 Trained on DocRED's `train_annotated` (Yao et al. 2019), whose labels we completed by model, on 400 documents of
 Re-DocRED's `dev_revised` (Tan et al. 2022), and on short model-written, model-labelled texts. The other 100 documents
 are the dev data. Both sets are under the MIT licence, and their text is from English Wikipedia (CC BY-SA). This
-is the last of three stages, and its counts hold the texts with denials twice. The encoder is under Apache-2.0.
+is the last of four stages, and its counts hold some of the short texts twice. The encoder is under Apache-2.0.
 """
 
 
@@ -57,13 +60,13 @@ def chance(confidence: float, verdict: bool | None) -> float:
     return float(sigmoid(0.7 * np.log(odds) + (1.6 if verdict else -1.4)))
 
 
-def completed(original: list[Document], revised: list[Document], first: Path) -> Iterator[Document]:
-    """DocRED's documents with the first model's facts as soft labels, weighed by a language model's verdicts."""
+def completed(original: list[Document], revised: list[Document], model: Path) -> Iterator[Document]:
+    """DocRED's documents with a model's facts as soft labels, weighed by a language model's verdicts."""
     with gzip.open(VERDICTS, "rt") as file:
         _, *rows = csv.reader(file, delimiter="\t")
     verdicts = {(int(n), int(head), int(tail), relation): said == "yes" for n, head, tail, relation, said in rows}
     rules = learn_rules(revised)
-    answers = Extractor.load(first, threshold=0.05).pipe(map(as_entities_given, original))
+    answers = Extractor.load(model, threshold=0.05).pipe(map(as_entities_given, original))
     for number, (document, answer) in enumerate(zip(original, answers, strict=True)):
         facts = {}
         for fact in answer.relations:
@@ -82,7 +85,7 @@ def completed(original: list[Document], revised: list[Document], first: Path) ->
 def main(data: Path, run: Path, install: bool = False) -> None:
     """Train from the DATA folder into the RUN folder. With --install, put the result in the package."""
     original, revised, dev = read_data(data)
-    first, second, third = run / "first", run / "second", run / "third"
+    first, second, third, fourth = (run / name for name in ("first", "second", "third", "fourth"))
     with ConsoleMonitor("steps") as monitor:
         labels = json.loads((data / "docred" / "rel_info.json").read_bytes())
         shared = {"dev": dev, "labels": labels, "resume": True, "monitor": monitor}
@@ -91,9 +94,11 @@ def main(data: Path, run: Path, install: bool = False) -> None:
         documents = [*completed(original, revised, first), *revised, *read_documents(PROSE)]
         train(documents, second, settings=SECOND, start_from=first, **shared)
         train([*documents, *read_documents(CONTRASTS, CONTRASTS)], third, settings=THIRD, start_from=second, **shared)
+        documents = [*completed(original, revised, third), *revised, *read_documents(PROSE, CONTRASTS, RIVALS, RIVALS)]
+        train(documents, fourth, settings=FOURTH, start_from=third, **shared)
     if install:
         left_out = shutil.ignore_patterns(FLOAT_WEIGHTS, UNUSED_LIST, ".*")
-        shutil.copytree(third, BUILTIN_MODEL, ignore=left_out, dirs_exist_ok=True)
+        shutil.copytree(fourth, BUILTIN_MODEL, ignore=left_out, dirs_exist_ok=True)
         with (BUILTIN_MODEL / CARD).open("a", encoding="utf-8") as card:
             card.write(CREDITS)
 

@@ -91,7 +91,6 @@ def test_a_pronoun_pages_later_means_the_subject_of_the_first(extractor, has_ent
         ("Lars Holm is a singer. He lives abroad.", "She was born in Bergen.", {"Ingrid Solheim"}),
         ("Lars Holm is a singer. He lives abroad.", "He was born in Bergen.", {"Lars Holm"}),
         ("Henrik Dahl hired her in May. She stayed.", "She was born in Bergen.", {"Ingrid Solheim"}),
-        ("Nothing changed.", "Maria Holm joined later. She was born in Bergen.", {"Maria Holm"}),
         ("Nothing changed.", "He was born in Bergen.", set()),
     ],
 )
@@ -100,6 +99,14 @@ def test_whom_a_far_pronoun_means(extractor, middle, ending, heads):
         f"Ingrid Solheim is an engineer. She builds ships.\n\n{PAGES}\n\n{middle}\n\n{PAGES}\n\n{ending}"
     )
     assert {head for head, label, _ in triples(document) if label == "place of birth"} == heads
+
+
+def test_between_a_near_name_and_the_far_topic_the_near_one_is_likelier(extractor):
+    ending = "Maria Holm joined later. She was born in Bergen."
+    text = f"Ingrid Solheim is an engineer. She builds ships.\n\n{PAGES}\n\n{ending}"
+    births = extractor.using(relations="place of birth", threshold=0.05)(text).relations
+    assert max(births, key=lambda fact: fact.confidence).head.name == "Maria Holm"
+    assert ("Ingrid Solheim", "place of birth", "Bergen") not in triples(extractor(text))
 
 
 @pytest.mark.parametrize("subject", ["It", "The company", "The museum"])

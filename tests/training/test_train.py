@@ -293,3 +293,9 @@ def test_an_epoch_can_repeat_short_texts_and_sample_long_ones(small_encoder):
     batches = Examples(corpus, start.tokenizer, KnowledgeStore.load(), start.settings).batches(0)
     drawn = [draw.document for batch in batches for draw in batch]
     assert (sum(index < 10 for index in drawn), sum(index >= 10 for index in drawn)) == (2, 30)
+
+
+def test_the_default_threshold_is_not_below_the_lowest_asked_for(small_encoder, tmp_path):
+    settings = Settings(encoder=small_encoder, epochs=1, lowest_threshold=0.97)
+    manifest = train(documents(12, 0), tmp_path, settings=settings)
+    assert manifest.entities_given.threshold == manifest.raw_text.threshold == 0.97

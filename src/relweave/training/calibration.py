@@ -58,9 +58,13 @@ def _knowable(gold: Document, predicted: Document) -> tuple[Document, Document]:
 
 
 def calibrated(model: AnyModel, dev: Sequence[Document], *, raw_text: bool) -> AnyModel:
-    manifest = replace(model.manifest, entities_given=fit_on_dev(model, dev, as_entities_given).calibration)
+    def fitted(view: Callable[[Document], Document]) -> Calibration:
+        best = fit_on_dev(model, dev, view).calibration
+        return replace(best, threshold=max(best.threshold, model.manifest.settings.get("lowest_threshold", 0)))
+
+    manifest = replace(model.manifest, entities_given=fitted(as_entities_given))
     if raw_text:
-        manifest = replace(manifest, raw_text=fit_on_dev(model, dev, as_raw_text).calibration)
+        manifest = replace(manifest, raw_text=fitted(as_raw_text))
     return model.with_manifest(manifest)
 
 

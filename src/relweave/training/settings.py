@@ -46,6 +46,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     long_share: Annotated[float, Meta(gt=0, le=1)] = 1
     unlabelled_name_weight: Share = 0.1
     soft_labels: bool = False
+    lowest_threshold: Share = 0
     adding_rate: Share = 0.2
     checkpoint_seconds: Rate = 300
     features: FeatureSettings = FeatureSettings()
