@@ -1,4 +1,4 @@
-"""The throughput of HTTP, Ray and the integrations, against the command's in the same run. Use idle cores."""
+"""HTTP, Ray and the integrations, against the command's throughput and Python's latency. Use idle cores."""
 
 import asyncio
 import re
@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import aiohttp
@@ -15,6 +16,15 @@ import typer
 
 from measuring import measure
 from relweave import Document, Extractor, read_documents, write_documents
+
+Read = Callable[[list[str]], object]
+SINGLE_CALLS = 30
+
+
+def timed(read: Read, texts: list[str]) -> float:
+    start = time.perf_counter()
+    read(texts)
+    return time.perf_counter() - start
 
 
 async def post_all(address: str, texts: list[str], clients: int) -> Counter[int]:
@@ -36,7 +46,12 @@ def http(texts: list[str], row: Callable[..., None]) -> None:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         address = re.search(r"http://\S+", server.stderr.readline())[0]
         asyncio.run(post_all(address, texts[:2], 1))
-        row("HTTP, 8 clients", lambda: print(dict(asyncio.run(post_all(address, texts, 8)))))
+
+        def post(some: list[str]) -> None:
+            if (statuses := asyncio.run(post_all(address, some, min(8, len(some))))).keys() != {200}:
+                raise RuntimeError(f"the server refused some: {statuses}")
+
+        row("HTTP, 8 clients", post)
         for clients in (100, 8):
             print(f"{clients} clients, statuses:", dict(asyncio.run(post_all(address, texts[: 5 * clients], clients))))
         server.terminate()
@@ -48,11 +63,11 @@ def on_ray(texts: list[str], row: Callable[..., None]) -> None:
     extractor = Extractor.load()
     ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1")
     list(extractor.pipe(texts[-100:], ray="local"))  # starts the workers
-    row("Ray, once started", lambda: list(extractor.pipe(texts, ray="local")))
+    row("Ray, once started", lambda some: list(extractor.pipe(some, ray="local")))
     ray.shutdown()
 
 
-def integrations(texts: list[str], row: Callable[..., None]) -> None:
+def integrations(_: list[str], row: Callable[..., None]) -> None:
     import spacy
     from langchain_core.documents import Document as Chunk
     from llama_index.core.schema import TextNode
@@ -60,32 +75,35 @@ def integrations(texts: list[str], row: Callable[..., None]) -> None:
     from relweave.integrations.langchain import RelweaveGraphTransformer
     from relweave.integrations.llama_index import RelweavePathExtractor
 
-    nlp = spacy.blank("en")
+    nlp, transformer, extractor = spacy.blank("en"), RelweaveGraphTransformer(), RelweavePathExtractor()
     nlp.add_pipe("relweave")
-    row("spaCy `pipe`", lambda: [doc._.facts for doc in nlp.pipe(texts)])
-    row("LangChain", lambda: RelweaveGraphTransformer().convert_to_graph_documents(list(map(Chunk, texts))))
-    row("LlamaIndex", lambda: RelweavePathExtractor()([TextNode(text=text) for text in texts]))
+    row("spaCy `pipe`", lambda some: [doc._.facts for doc in nlp.pipe(some)])
+    row("LangChain", lambda some: transformer.convert_to_graph_documents(list(map(Chunk, some))))
+    row("LlamaIndex", lambda some: extractor([TextNode(text=text) for text in some]))
 
 
-def main(data: Path, only: str = "") -> None:
+def main(data: Path) -> None:
     """DATA is the folder that benchmarks/accuracy.py takes."""
     texts = [document.text for document in read_documents(data / "redocred" / "test_revised.json.gz")]
     with TemporaryDirectory() as folder:
         write_documents((Document(text=text) for text in texts), path := Path(folder) / "input.jsonl")
-        command = measure("extract", path).seconds
-        print(f"| command | {command:.1f} s | 100% |")
+        command, with_ray = (measure("extract", path, *options).seconds for options in ((), ("--ray", "local")))
+    print("| interface | time | throughput against the command | one text | against Python |\n" + "|---" * 5 + "|")
+    print(f"| command | {command:.1f} s | 100% | | |")
+    print(f"| command with `--ray local`, start-up included | {with_ray:.1f} s | {command / with_ray:.0%} | | |")
+    latencies = []
 
-        def row(name: str, work: Callable[[], object]) -> None:
-            start = time.perf_counter()
-            work()
-            seconds = time.perf_counter() - start
-            print(f"| {name} | {seconds:.1f} s | {command / seconds:.0%} |", flush=True)
+    def row(name: str, read: Read) -> None:
+        seconds = timed(read, texts)
+        latencies.append(one := median(timed(read, [text]) for text in texts[:SINGLE_CALLS]))
+        print(
+            f"| {name} | {seconds:.1f} s | {command / seconds:.0%} | {1000 * one:.0f} ms | {one / latencies[0]:.1f}x |"
+        )
 
-        for part in (http, on_ray, integrations):
-            if only in part.__name__:
-                part(texts, row)
-        if only in "on_ray":
-            row("command with `--ray local`, start-up included", lambda: measure("extract", path, "--ray", "local"))
+    extractor = Extractor.load()
+    row("Python `pipe`", lambda some: list(extractor.pipe(some)))
+    for part in (http, on_ray, integrations):
+        part(texts, row)
 
 
 if __name__ == "__main__":
